@@ -1,0 +1,23 @@
+//! A placed board in whole nanometres, and the one resolver of its design rules.
+//!
+//! Nothing here knows a file format or does I/O.
+
+mod copper;
+mod ids;
+mod model;
+mod outcome;
+mod pad;
+pub mod rules;
+mod shape;
+mod units;
+mod zone;
+
+pub use copper::{Copper, Fill, Routing, Track, Via};
+pub use ids::{FootprintId, LayerId, LayerSet, NetId, PadId, Side, ZoneId};
+pub use kurbo::Vec2;
+pub use model::{Board, Edge, EdgeKind, Footprint, Graphic, GraphicKind, Layer, MaskOpening, Net, Outline};
+pub use outcome::{Cause, Compromise, CompromiseKind, OpenConnection};
+pub use pad::{Pad, PadCopper, PadKind};
+pub use shape::{Region, Shape, arc_points, nearest_on_segment, ring_contains};
+pub use units::{Nm, Point, Rect};
+pub use zone::{Hatch, Islands, PadJoin, RuleArea, Smoothing, Zone};

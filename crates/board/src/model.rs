@@ -1,0 +1,174 @@
+//! The board and the items on it, all in board coordinates.
+
+use crate::rules::{NetClass, Rules};
+use crate::{
+    Fill, FootprintId, LayerId, LayerSet, NetId, Nm, Pad, PadId, Point, Rect, Region, RuleArea, Shape, Side, Track,
+    Via, Zone, ZoneId,
+};
+
+/// Invariant: every id and layer set in it refers to an entry of its own tables.
+#[derive(Clone, Debug, Default)]
+pub struct Board {
+    /// The copper layers from front to back.
+    pub layers: Vec<Layer>,
+    pub nets: Vec<Net>,
+    pub rules: Rules,
+    pub outline: Outline,
+    pub footprints: Vec<Footprint>,
+    pub pads: Vec<Pad>,
+    pub tracks: Vec<Track>,
+    pub vias: Vec<Via>,
+    pub graphics: Vec<Graphic>,
+    pub mask_openings: Vec<MaskOpening>,
+    pub zones: Vec<Zone>,
+    /// The fills as they were saved, which may be stale.
+    pub fills: Vec<Fill>,
+    pub rule_areas: Vec<RuleArea>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layer {
+    /// The standard name, such as `In1.Cu`.
+    pub name: String,
+    /// What the designer calls it, which may be the same.
+    pub label: String,
+    /// Typed as a power layer.
+    pub power: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Net {
+    pub name: String,
+    /// The values that apply, merged from all its classes.
+    pub class: NetClass,
+    /// The names of all its classes.
+    pub class_names: Vec<String>,
+    /// The other half of a differential pair, by name alone.
+    pub partner: Option<NetId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    /// The board material: one region for each separate board.
+    pub regions: Vec<Region>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EdgeKind {
+    Cut,
+    Margin,
+}
+
+/// A piece of a line that copper keeps the edge clearance from. Chords of curves are widened by their error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub kind: EdgeKind,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Footprint {
+    pub reference: String,
+    /// The name in its library, such as `Resistor_SMD:R_0603`.
+    pub library_id: String,
+    pub position: Point,
+    pub side: Side,
+    /// `[front, back]`.
+    pub courtyards: [Vec<Region>; 2],
+    /// Groups of pads whose nets the footprint's own copper may join.
+    pub net_ties: Vec<Vec<PadId>>,
+    /// Groups of pads that the part itself connects.
+    pub jumpers: Vec<Vec<PadId>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GraphicKind {
+    Drawing,
+    /// Its shapes merely cover the copper, so it blocks but never connects.
+    Text,
+}
+
+/// A drawing or a text on a copper layer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graphic {
+    pub kind: GraphicKind,
+    pub footprint: Option<FootprintId>,
+    pub net: Option<NetId>,
+    pub layer: LayerId,
+    pub shapes: Vec<Shape>,
+}
+
+/// A drawing or a text on a solder mask layer, which may expose one net at most.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MaskOpening {
+    pub footprint: Option<FootprintId>,
+    pub side: Side,
+    pub shapes: Vec<Shape>,
+}
+
+impl Board {
+    #[inline]
+    pub fn net(&self, id: NetId) -> &Net {
+        &self.nets[id.index()]
+    }
+
+    #[inline]
+    pub fn pad(&self, id: PadId) -> &Pad {
+        &self.pads[id.index()]
+    }
+
+    pub fn footprint(&self, id: FootprintId) -> &Footprint {
+        &self.footprints[id.index()]
+    }
+
+    pub fn zone(&self, id: ZoneId) -> &Zone {
+        &self.zones[id.index()]
+    }
+
+    pub fn net_ids(&self) -> impl Iterator<Item = NetId> + use<> {
+        (0..self.nets.len()).map(NetId::from_index)
+    }
+
+    pub fn pad_ids(&self) -> impl Iterator<Item = PadId> + use<> {
+        (0..self.pads.len()).map(PadId::from_index)
+    }
+
+    pub fn all_layers(&self) -> LayerSet {
+        LayerSet::first(self.layers.len())
+    }
+
+    pub fn outer_layer(&self, side: Side) -> LayerId {
+        match side {
+            Side::Front => LayerId(0),
+            Side::Back => LayerId::from_index(self.layers.len().saturating_sub(1)),
+        }
+    }
+
+    pub fn outer_layers(&self) -> LayerSet {
+        [Side::Front, Side::Back].into_iter().map(|side| self.outer_layer(side)).collect()
+    }
+
+    /// `None` for an inner layer.
+    #[inline]
+    pub fn side_of(&self, layer: LayerId) -> Option<Side> {
+        [Side::Front, Side::Back].into_iter().find(|&side| self.outer_layer(side) == layer)
+    }
+
+    /// The box round the board material.
+    pub fn bounds(&self) -> Rect {
+        self.outline.regions.iter().map(Region::bounds).reduce(Rect::union).unwrap_or_default()
+    }
+
+    /// Such as `U1.14`.
+    pub fn pad_name(&self, id: PadId) -> String {
+        let pad = self.pad(id);
+        format!("{}.{}", self.footprint(pad.footprint).reference, pad.number)
+    }
+
+    /// A through via as the board's settings make it.
+    pub fn through_via(&self, net: NetId, at: Point, diameter: Nm, drill: Nm) -> Via {
+        let exposed = self.rules.mask.vias_exposed;
+        Via { net: Some(net), at, diameter, drill, layers: self.all_layers(), exposed, locked: false }
+    }
+}

@@ -1,0 +1,70 @@
+//! What a user must be told about a routed board.
+
+use crate::{LayerId, NetId, Nm, PadId, Point};
+
+/// A connection that was not made.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OpenConnection {
+    pub net: NetId,
+    /// The nearest pads of the two unjoined pieces; `None` for a piece without a pad.
+    pub pads: [Option<PadId>; 2],
+    pub ends: [Point; 2],
+    /// Where the trouble is.
+    pub place: Point,
+    pub cause: Cause,
+    /// The smallest change that would help, as a sentence.
+    pub remedy: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// No path even on an empty board. `blockers` describes the items on either side of the best gap.
+    NoPath { blockers: Vec<String>, gap: Nm, needed: Nm, rule: String },
+    /// A pad lies off the board, or the two lie on separate boards.
+    OffBoard,
+    /// Other nets hold the only ways.
+    Congestion { rivals: Vec<NetId> },
+    /// The time limit or the user ended the run first.
+    OutOfTime,
+}
+
+/// A last resort that the router took.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Compromise {
+    pub net: NetId,
+    pub place: Point,
+    pub kind: CompromiseKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CompromiseKind {
+    NeckDown {
+        layer: LayerId,
+        width: Nm,
+        length: Nm,
+    },
+    ViaInPad {
+        pad: PadId,
+    },
+    /// A signal runs on a plane layer.
+    TrackOnPlane {
+        layer: LayerId,
+        length: Nm,
+    },
+    /// Part of a pour is joined to the rest by one thin track.
+    ThinPourLink {
+        layer: LayerId,
+        width: Nm,
+    },
+    /// KiCad counts this as an error.
+    StarvedThermal {
+        pad: PadId,
+        layer: LayerId,
+    },
+    NearEdge {
+        gap: Nm,
+    },
+    UnderScrewHead {
+        hole: PadId,
+    },
+}

@@ -1,0 +1,70 @@
+//! Pads, in board coordinates.
+
+use crate::{FootprintId, LayerId, LayerSet, NetId, Nm, PadJoin, Point, Shape};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PadKind {
+    ThroughHole,
+    Smd,
+    /// A surface pad without paste, such as an edge connector's finger.
+    Connector,
+    Unplated,
+}
+
+/// A pad's copper on some of its layers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PadCopper {
+    pub layers: LayerSet,
+    /// The centre of the copper, where tracks end and spokes start; for a custom pad, of its anchor.
+    pub centre: Point,
+    /// Width and height before turning; for a custom pad, of its anchor.
+    pub size: (Nm, Nm),
+    pub custom: bool,
+    /// Their union is the copper.
+    pub shapes: Vec<Shape>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pad {
+    pub footprint: FootprintId,
+    pub number: String,
+    pub kind: PadKind,
+    pub net: Option<NetId>,
+    /// The pad's own position: the centre of its hole, if it has one.
+    pub position: Point,
+    /// Degrees, counter-clockwise on screen.
+    pub angle: f64,
+    /// Invariant: no layer is in two entries. Empty for a bare hole.
+    pub copper: Vec<PadCopper>,
+    /// A disc or, for a slot, a capsule.
+    pub hole: Option<Shape>,
+    /// Layers whose ring is dropped unless something reaches the hole there.
+    pub optional_rings: LayerSet,
+    pub castellated: bool,
+    /// The pad's own clearance, else its footprint's.
+    pub clearance: Option<Nm>,
+    /// How far the solder mask's opening exceeds the copper, `[front, back]`; `None` where there is no opening.
+    pub mask_expansion: [Option<Nm>; 2],
+    /// The pad's own way of joining zones, else its footprint's.
+    pub zone_join: Option<PadJoin>,
+    pub thermal_gap: Option<Nm>,
+    pub spoke_width: Option<Nm>,
+    /// Degrees from the pad's own axis to its first thermal spoke.
+    pub spoke_angle: f64,
+    /// Zones clear the convex hull of this custom pad.
+    pub clears_hull: bool,
+}
+
+impl Pad {
+    pub fn layers(&self) -> LayerSet {
+        self.copper.iter().fold(LayerSet::NONE, |set, copper| set | copper.layers)
+    }
+
+    pub fn copper_on(&self, layer: LayerId) -> Option<&PadCopper> {
+        self.copper.iter().find(|copper| copper.layers.contains(layer))
+    }
+
+    pub fn is_surface(&self) -> bool {
+        matches!(self.kind, PadKind::Smd | PadKind::Connector)
+    }
+}

@@ -1,0 +1,72 @@
+//! Copper zones and rule areas.
+
+use crate::{FootprintId, LayerSet, NetId, Nm, Region};
+
+/// How a zone joins the pads of its net.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PadJoin {
+    None,
+    Thermal,
+    Solid,
+    /// Thermal for through-hole pads, solid for the rest.
+    ThermalThroughHoles,
+}
+
+/// Which pieces of a fill stay when no path leads from them to a pad.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Islands {
+    Remove,
+    Keep,
+    KeepAbove { square_mm: f64 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Smoothing {
+    None,
+    Chamfer(Nm),
+    Fillet(Nm),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hatch {
+    pub thickness: Nm,
+    pub gap: Nm,
+    /// Degrees.
+    pub angle: f64,
+    /// Holes under this share of a whole one are left filled.
+    pub min_hole_share: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Zone {
+    pub name: String,
+    /// Lower case; empty if the file gives none. It ranks zones of equal priority.
+    pub uuid: String,
+    pub footprint: Option<FootprintId>,
+    pub net: Option<NetId>,
+    pub layers: LayerSet,
+    pub outline: Vec<Region>,
+    pub priority: u32,
+    pub teardrop: bool,
+    pub clearance: Nm,
+    pub min_thickness: Nm,
+    pub pad_join: PadJoin,
+    pub thermal_gap: Nm,
+    pub spoke_width: Nm,
+    pub smoothing: Smoothing,
+    pub hatch: Option<Hatch>,
+    pub islands: Islands,
+}
+
+/// An area that bans some kinds of copper, or that only custom rules refer to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RuleArea {
+    pub name: String,
+    pub uuid: String,
+    pub footprint: Option<FootprintId>,
+    pub layers: LayerSet,
+    pub outline: Vec<Region>,
+    pub bans_tracks: bool,
+    pub bans_vias: bool,
+    pub bans_pours: bool,
+}

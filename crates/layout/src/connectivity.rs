@@ -1,0 +1,148 @@
+//! Which copper is joined to which. Items join where their copper overlaps on a layer.
+
+use std::collections::BTreeMap;
+
+use copperwave_board::rules::Item;
+use copperwave_board::{Fill, GraphicKind, LayerSet, NetId, Nm, Shape};
+use petgraph::unionfind::UnionFind;
+
+use crate::{FillIndex, Layout, Owner, Part, Role};
+
+/// Copper of one net that hangs together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Group {
+    /// Sorted, so pads come first.
+    pub owners: Vec<Owner>,
+    /// Indices into the fills that were given.
+    pub fills: Vec<usize>,
+}
+
+impl Group {
+    pub fn has_pad(&self) -> bool {
+        matches!(self.owners.first(), Some(Owner::Pad(_)))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Connectivity {
+    by_net: Vec<Vec<Group>>,
+    /// For each fill, the items that it touches.
+    touched: Vec<Vec<Owner>>,
+}
+
+impl Connectivity {
+    pub fn new(layout: &Layout, fills: &[Fill]) -> Self {
+        Self::of_nets(layout, fills, |_| true)
+    }
+
+    /// Looks only at the nets that `wanted` picks; the rest get no groups.
+    pub fn of_nets(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool) -> Self {
+        let board = layout.board();
+        let parts: Vec<_> =
+            layout.parts().filter(|part| conducts(layout, part) && part.net.is_some_and(&wanted)).collect();
+        let mut owners: Vec<_> = parts.iter().filter_map(|part| Some((part.owner, part.net?))).collect();
+        owners.sort_unstable();
+        owners.dedup();
+        let node = |owner: Owner| owners.binary_search_by_key(&owner, |entry| entry.0).ok();
+        let mut sets = UnionFind::<usize>::new(owners.len() + fills.len());
+        let join = |sets: &mut UnionFind<usize>, a: Option<usize>, b: Option<usize>| {
+            if let (Some(a), Some(b)) = (a, b) {
+                sets.union(a, b);
+            }
+        };
+
+        for part in &parts {
+            layout.near(part.shape.bounds(), part.layers, |other| {
+                if other.net == part.net
+                    && other.owner > part.owner
+                    && conducts(layout, other)
+                    && touch(layout, part, other)
+                {
+                    join(&mut sets, node(part.owner), node(other.owner));
+                }
+            });
+        }
+        for pair in board.footprints.iter().flat_map(|footprint| &footprint.jumpers).flat_map(|pads| pads.windows(2)) {
+            if board.pad(pair[0]).net == board.pad(pair[1]).net {
+                join(&mut sets, node(Owner::Pad(pair[0])), node(Owner::Pad(pair[1])));
+            }
+        }
+
+        let net_of = |fill: &Fill| board.zone(fill.zone).net.filter(|&net| wanted(net));
+        let indices: Vec<_> = fills.iter().map(|fill| net_of(fill).map(|_| FillIndex::new(&fill.region))).collect();
+        let mut touched = vec![Vec::new(); fills.len()];
+        for (number, fill) in fills.iter().enumerate() {
+            let Some(index) = &indices[number] else { continue };
+            let net = net_of(fill);
+            layout.near(index.bounds(), LayerSet::only(fill.layer), |part| {
+                if part.net == net && conducts(layout, part) && index.is_within(&part.shape, Nm::ZERO) {
+                    touched[number].push(part.owner);
+                    join(&mut sets, node(part.owner), Some(owners.len() + number));
+                }
+            });
+            touched[number].sort_unstable();
+            touched[number].dedup();
+            for (other_number, other) in fills.iter().enumerate() {
+                if other.zone != fill.zone
+                    && other.layer == fill.layer
+                    && net_of(other) == net
+                    && indices[other_number].as_ref().is_some_and(|other| other.bounds().overlaps(index.bounds()))
+                    && other
+                        .region
+                        .rings()
+                        .flatten()
+                        .any(|&corner| index.is_within(&Shape::disc(corner, Nm::ZERO), Nm(1)))
+                {
+                    sets.union(owners.len() + number, owners.len() + other_number);
+                }
+            }
+        }
+
+        let mut groups: BTreeMap<usize, (NetId, Group)> = BTreeMap::new();
+        for (number, &(owner, net)) in owners.iter().enumerate() {
+            groups.entry(sets.find_mut(number)).or_insert((net, Group::default())).1.owners.push(owner);
+        }
+        for (number, net) in fills.iter().enumerate().filter_map(|(number, fill)| Some((number, net_of(fill)?))) {
+            groups.entry(sets.find_mut(owners.len() + number)).or_insert((net, Group::default())).1.fills.push(number);
+        }
+        let mut by_net = vec![Vec::new(); board.nets.len()];
+        for (net, group) in groups.into_values() {
+            by_net[net.index()].push(group);
+        }
+        for groups in &mut by_net {
+            groups.sort_by_key(|group: &Group| (group.owners.is_empty(), group.owners.first().copied()));
+        }
+        Self { by_net, touched }
+    }
+
+    /// The separate pieces of a net; those that are only fills come last.
+    pub fn groups(&self, net: NetId) -> &[Group] {
+        &self.by_net[net.index()]
+    }
+
+    /// The connections that the net still lacks. As in KiCad, a loose track wants joining and a loose fill does not.
+    pub fn open_count(&self, net: NetId) -> usize {
+        self.groups(net).iter().filter(|group| !group.owners.is_empty()).count().saturating_sub(1)
+    }
+
+    /// The pads, tracks, vias and drawings that a fill touches.
+    pub fn touched_by(&self, fill: usize) -> &[Owner] {
+        &self.touched[fill]
+    }
+}
+
+fn conducts(layout: &Layout, part: &Part) -> bool {
+    part.role == Role::Copper
+        && !matches!(layout.item(part.owner), Item::Graphic(graphic) if graphic.kind == GraphicKind::Text)
+}
+
+fn touch(layout: &Layout, a: &Part, b: &Part) -> bool {
+    // Where a pad's ring is optional, only copper that reaches the hole brings it back.
+    let reaches = |pad_part: &Part, other: &Part| match layout.item(pad_part.owner) {
+        Item::Pad(pad) if (a.layers & b.layers).without(pad.optional_rings).is_empty() => {
+            pad.hole.as_ref().is_none_or(|hole| hole.gap(&other.shape) <= 0.0)
+        }
+        _ => true,
+    };
+    a.shape.gap(&b.shape) <= 0.0 && reaches(a, b) && reaches(b, a)
+}

@@ -1,0 +1,261 @@
+//! The store of shapes: everything on the board, and the tracks and vias added since.
+
+use copperwave_board::rules::Item;
+use copperwave_board::{
+    Board, Copper, LayerSet, NetId, Nm, PadId, PadKind, Point, Rect, Region, Routing, Shape, Side, Track, Via,
+};
+
+use crate::bins::Bins;
+
+/// A track or via that was added to a layout. Ids of removed ones are used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CopperId(u32);
+
+/// The item that a shape belongs to. Plain numbers index the board's tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Owner {
+    Pad(PadId),
+    Track(u32),
+    Via(u32),
+    Graphic(u32),
+    Edge(u32),
+    MaskOpening(u32),
+    RuleArea(u32),
+    Added(CopperId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Copper,
+    /// A pad's hole. A via's hole is implied by its copper.
+    Hole,
+    Edge,
+    MaskOpening,
+    RuleArea,
+}
+
+/// One shape of an item.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub owner: Owner,
+    pub role: Role,
+    /// For a mask opening, the one net that it already exposes.
+    pub net: Option<NetId>,
+    pub layers: LayerSet,
+    pub shape: Shape,
+    /// See [`Board::reach`].
+    pub reach: Nm,
+}
+
+/// Zones are not in it: their fills give way to everything that is.
+#[derive(Clone, Debug)]
+pub struct Layout<'b> {
+    board: &'b Board,
+    /// The board's own parts, then one slot for each added track or via.
+    parts: Vec<Part>,
+    fixed_count: usize,
+    added: Vec<Option<Copper>>,
+    vacant: Vec<CopperId>,
+    bins: Bins,
+}
+
+impl<'b> Layout<'b> {
+    pub fn new(board: &'b Board) -> Self {
+        let area = Rect::around(board.pads.iter().map(|pad| pad.position)).filter(|_| board.outline.regions.is_empty());
+        let bins = Bins::new(area.unwrap_or_else(|| board.bounds()));
+        let mut layout = Self { board, parts: Vec::new(), fixed_count: 0, added: Vec::new(), vacant: Vec::new(), bins };
+        layout.insert_copper();
+        layout.insert_limits();
+        layout.fixed_count = layout.parts.len();
+        layout
+    }
+
+    /// The board with a routing's tracks and vias added.
+    pub fn routed(board: &'b Board, routing: &Routing) -> Self {
+        let mut layout = Self::new(board);
+        let tracks = routing.tracks.iter().copied().map(Copper::Track);
+        for copper in tracks.chain(routing.vias.iter().copied().map(Copper::Via)) {
+            layout.add(copper);
+        }
+        layout
+    }
+
+    fn insert_copper(&mut self) {
+        let board = self.board;
+        for id in board.pad_ids() {
+            let pad = board.pad(id);
+            for copper in &pad.copper {
+                self.insert(Owner::Pad(id), Role::Copper, pad.net, copper.layers, copper.shapes.clone());
+            }
+            let hole_net = pad.net.filter(|_| pad.kind != PadKind::Unplated);
+            self.insert(Owner::Pad(id), Role::Hole, hole_net, board.all_layers(), pad.hole.clone());
+        }
+        for (index, track) in (0..).zip(&board.tracks) {
+            self.insert(Owner::Track(index), Role::Copper, track.net, LayerSet::only(track.layer), track.shapes());
+        }
+        for (index, via) in (0..).zip(&board.vias) {
+            self.insert(Owner::Via(index), Role::Copper, via.net, via.layers, [via.shape()]);
+        }
+        for (index, graphic) in (0..).zip(&board.graphics) {
+            let layers = LayerSet::only(graphic.layer);
+            self.insert(Owner::Graphic(index), Role::Copper, graphic.net, layers, graphic.shapes.clone());
+        }
+    }
+
+    fn insert_limits(&mut self) {
+        let board = self.board;
+        for (index, edge) in (0..).zip(&board.outline.edges) {
+            self.insert(Owner::Edge(index), Role::Edge, None, board.all_layers(), [edge.shape.clone()]);
+        }
+        for (index, opening) in (0..).zip(&board.mask_openings) {
+            let layers = LayerSet::only(board.outer_layer(opening.side));
+            let net = self.only_net_under(&opening.shapes, opening.side);
+            self.insert(Owner::MaskOpening(index), Role::MaskOpening, net, layers, opening.shapes.clone());
+        }
+        for (index, area) in (0..).zip(&board.rule_areas) {
+            let shapes = area.outline.iter().filter(|region| !region.outer.is_empty()).map(solid);
+            self.insert(Owner::RuleArea(index), Role::RuleArea, None, area.layers, shapes);
+        }
+    }
+
+    fn only_net_under(&self, shapes: &[Shape], side: Side) -> Option<NetId> {
+        let mut nets = Vec::new();
+        for shape in shapes {
+            self.near(shape.bounds(), LayerSet::only(self.board.outer_layer(side)), |part| {
+                if part.role == Role::Copper && !nets.contains(&part.net) && part.shape.gap(shape) <= 0.0 {
+                    nets.push(part.net);
+                }
+            });
+        }
+        if let [net] = nets[..] { net } else { None }
+    }
+
+    fn insert(
+        &mut self,
+        owner: Owner,
+        role: Role,
+        net: Option<NetId>,
+        layers: LayerSet,
+        shapes: impl IntoIterator<Item = Shape>,
+    ) {
+        let reach = self.board.reach(self.item(owner));
+        for shape in shapes {
+            self.bins.insert(self.parts.len() as u32, &shape, reach, layers);
+            self.parts.push(Part { owner, role, net, layers, shape, reach });
+        }
+    }
+
+    pub fn board(&self) -> &'b Board {
+        self.board
+    }
+
+    /// Adds a straight track or a via, legal or not.
+    pub fn add(&mut self, copper: Copper) -> CopperId {
+        let id = self.vacant.pop().unwrap_or(CopperId(self.added.len() as u32));
+        let (a, b) = copper.ends();
+        let part = Part {
+            owner: Owner::Added(id),
+            role: Role::Copper,
+            net: copper.net(),
+            layers: copper.layers(),
+            shape: Shape::Capsule { a, b, radius: copper.radius() },
+            reach: self.board.reach(copper.item()),
+        };
+        let slot = self.fixed_count + id.0 as usize;
+        self.bins.insert(slot as u32, &part.shape, part.reach, part.layers);
+        if slot == self.parts.len() {
+            self.parts.push(part);
+            self.added.push(Some(copper));
+        } else {
+            self.parts[slot] = part;
+            self.added[id.0 as usize] = Some(copper);
+        }
+        id
+    }
+
+    /// `None` if it was removed already.
+    pub fn remove(&mut self, id: CopperId) -> Option<Copper> {
+        let copper = self.added.get_mut(id.0 as usize)?.take()?;
+        let slot = self.fixed_count + id.0 as usize;
+        self.bins.remove(slot as u32, &self.parts[slot].shape, self.parts[slot].reach);
+        self.vacant.push(id);
+        Some(copper)
+    }
+
+    /// The added tracks and vias.
+    pub fn added(&self) -> impl Iterator<Item = (CopperId, &Copper)> {
+        (0..).zip(&self.added).filter_map(|(index, copper)| Some((CopperId(index), copper.as_ref()?)))
+    }
+
+    /// The board's tracks and the added ones.
+    pub fn tracks(&self) -> impl Iterator<Item = &Track> {
+        let added =
+            self.added().filter_map(|(_, copper)| if let Copper::Track(track) = copper { Some(track) } else { None });
+        self.board.tracks.iter().chain(added)
+    }
+
+    /// The board's vias and the added ones.
+    pub fn vias(&self) -> impl Iterator<Item = &Via> {
+        let added = self.added().filter_map(|(_, copper)| if let Copper::Via(via) = copper { Some(via) } else { None });
+        self.board.vias.iter().chain(added)
+    }
+
+    /// The shapes of the board's own items.
+    pub fn fixed_parts(&self) -> &[Part] {
+        &self.parts[..self.fixed_count]
+    }
+
+    /// The shapes of the board's own items, then those of the added ones.
+    pub fn parts(&self) -> impl Iterator<Item = &Part> {
+        let added = self.parts[self.fixed_count..].iter().zip(&self.added);
+        self.fixed_parts().iter().chain(added.filter_map(|(part, copper)| copper.map(|_| part)))
+    }
+
+    /// Invariant: `owner` comes from a part that is still in this layout.
+    #[inline]
+    pub fn item(&self, owner: Owner) -> Item<'_> {
+        let board = self.board;
+        match owner {
+            Owner::Pad(id) => Item::Pad(board.pad(id)),
+            Owner::Track(index) => Item::Track(&board.tracks[index as usize]),
+            Owner::Via(index) => Item::Via(&board.vias[index as usize]),
+            Owner::Graphic(index) => Item::Graphic(&board.graphics[index as usize]),
+            Owner::Edge(index) => Item::Edge(&board.outline.edges[index as usize]),
+            Owner::MaskOpening(index) => Item::MaskOpening(&board.mask_openings[index as usize]),
+            Owner::RuleArea(index) => Item::RuleArea(&board.rule_areas[index as usize]),
+            Owner::Added(id) => self.added[id.0 as usize].as_ref().expect("the owner is in the layout").item(),
+        }
+    }
+
+    /// Visits each part on `layers` whose box, grown by its reach, overlaps `rect`.
+    #[inline]
+    pub fn near<'s>(&'s self, rect: Rect, layers: LayerSet, mut visit: impl FnMut(&'s Part)) {
+        self.any_near(rect, layers, |part| {
+            visit(part);
+            false
+        });
+    }
+
+    /// Whether `test` holds for any of the parts that [`Self::near`] would visit.
+    #[inline]
+    pub fn any_near<'s>(&'s self, rect: Rect, layers: LayerSet, mut test: impl FnMut(&'s Part) -> bool) -> bool {
+        self.bins.any(rect, layers, |slot| test(&self.parts[slot as usize]))
+    }
+
+    pub fn is_on_board(&self, point: Point) -> bool {
+        self.board.outline.regions.iter().any(|region| region.contains(point))
+    }
+}
+
+/// A region as one even-odd ring, in which each hole is reached by a slit.
+fn solid(region: &Region) -> Shape {
+    let mut ring = region.outer.clone();
+    for hole in region.holes.iter().filter(|hole| !hole.is_empty()) {
+        let pairs = (0..ring.len()).flat_map(|outer| (0..hole.len()).map(move |inner| (outer, inner)));
+        let (outer, inner) =
+            pairs.min_by_key(|&(outer, inner)| ring[outer].distance(hole[inner]) as i64).unwrap_or_default();
+        let detour: Vec<_> = hole[inner..].iter().chain(&hole[..=inner]).copied().chain([ring[outer]]).collect();
+        ring.splice(outer + 1..outer + 1, detour);
+    }
+    Shape::Polygon { ring, radius: Nm::ZERO }
+}

@@ -1,0 +1,14 @@
+//! All the copper of a board, exact and indexed: what blocks this, and what is connected.
+//!
+//! The grid only proposes; this crate decides. It knows nothing of cells or searches.
+
+mod bins;
+mod connectivity;
+mod fill_index;
+mod layout;
+mod obstruction;
+
+pub use connectivity::{Connectivity, Group};
+pub use fill_index::FillIndex;
+pub use layout::{CopperId, Layout, Owner, Part, Role};
+pub use obstruction::{Obstruction, Spacing};

@@ -1,0 +1,174 @@
+//! What stands in the way of a track or a via.
+
+use copperwave_board::rules::{EPSILON, Item, Limit, Source};
+use copperwave_board::{Copper, LayerId, LayerSet, Nm, PadKind, Point, Rect, Shape};
+
+use crate::{Layout, Part, Role};
+
+/// How much of KiCad's tolerance we use: enough for rounding, with the rest left for its own arithmetic.
+const SLACK: Nm = Nm(EPSILON.0 * 3 / 5);
+
+/// Long tracks are looked up in stretches of this length, so that a diagonal one does not ask for its whole box.
+const STRETCH: Nm = Nm::from_um(6000);
+
+/// The room that a track or via must leave round one part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spacing {
+    /// From the track's centre line, or the via's centre, to the part's border.
+    pub from_centre: Nm,
+    /// The rule that asks for it.
+    pub limit: Limit,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Obstruction<'a> {
+    pub part: &'a Part,
+    pub spacing: Spacing,
+    /// By how much the spacing is missed.
+    pub shortfall: Nm,
+}
+
+impl Obstruction<'_> {
+    /// The point on the centre line of `copper` that is nearest to the part.
+    pub fn place(&self, copper: &Copper) -> Point {
+        let (a, b) = copper.ends();
+        Shape::Capsule { a, b, radius: Nm::ZERO }.nearest_core_points(&self.part.shape).0
+    }
+}
+
+impl Layout<'_> {
+    /// The room that `copper` must leave round `part`; `None` if they may overlap.
+    pub fn spacing(&self, copper: &Copper, part: &Part) -> Option<Spacing> {
+        self.spacing_to(
+            copper,
+            self.item(part.owner),
+            part.role,
+            part.layers,
+            part.net.is_some() && part.net == copper.net(),
+        )
+    }
+
+    /// The room that `copper` must leave round a shape of `other` on `layers`.
+    pub fn spacing_to(
+        &self,
+        copper: &Copper,
+        other: Item,
+        role: Role,
+        layers: LayerSet,
+        same_net: bool,
+    ) -> Option<Spacing> {
+        let (board, own, radius) = (self.board(), copper.item(), copper.radius());
+        let own_hole = if let Copper::Via(via) = copper { Some(via.drill.half()) } else { None };
+        // How far the wall of the other's hole lies inside the shape that is measured to.
+        let other_ring = match (role, other) {
+            (Role::Hole, _) => Some(Nm::ZERO),
+            (Role::Copper, Item::Via(via)) => Some(via.diameter.half() - via.drill.half()),
+            _ => None,
+        };
+        let mut strictest: Option<Spacing> = None;
+        let mut require = |offset: Nm, limit: Limit| {
+            let exact = matches!(limit.source, Source::SolderMask | Source::RuleArea);
+            // Touching is a fault even where the rule asks for no gap.
+            let from_centre = offset + if exact { limit.value + Nm(2) } else { (limit.value - SLACK).max(Nm(2)) };
+            if strictest.is_none_or(|so_far| from_centre > so_far.from_centre) {
+                strictest = Some(Spacing { from_centre, limit });
+            }
+        };
+        if let (Some(hole), Some(ring)) = (own_hole, other_ring) {
+            require(hole - ring, board.hole_to_hole(own, other));
+        }
+        for layer in (copper.layers() & layers).iter().filter(|_| !same_net) {
+            match role {
+                Role::Copper => {
+                    require(radius, board.clearance(own, other, layer));
+                    if let Some(hole) = own_hole {
+                        require(hole, board.hole_clearance(own, other, layer));
+                    }
+                }
+                Role::Hole if is_unplated_slot(other) => require(radius, board.edge_clearance(own, other, layer)),
+                // Where a plated pad has no ring, its barrel is the copper.
+                Role::Hole if has_bare_barrel(other, layer) => require(radius, board.clearance(own, other, layer)),
+                Role::Edge => require(radius, board.edge_clearance(own, other, layer)),
+                Role::RuleArea if bans(other, copper) => require(radius, Limit::new(Nm::ZERO, Source::RuleArea)),
+                Role::Hole | Role::MaskOpening | Role::RuleArea => {}
+            }
+            if let Some(ring) = other_ring {
+                require(radius - ring, board.hole_clearance(other, own, layer));
+            }
+            if matches!(role, Role::Copper | Role::MaskOpening)
+                && let Some(limit) = board.mask_clearance(own, other, layer)
+            {
+                require(radius, limit);
+            }
+        }
+        strictest
+    }
+
+    /// Whether `stop` holds for anything that a straight track or a via comes too near to.
+    /// A part may be offered more than once. A via that is in the layout obstructs itself.
+    pub fn any_obstruction<'s>(&'s self, copper: &Copper, mut stop: impl FnMut(Obstruction<'s>) -> bool) -> bool {
+        let (a, b) = copper.ends();
+        let (radius, net, reach) = (copper.radius(), copper.net(), self.board().reach(copper.item()));
+        let is_track = matches!(copper, Copper::Track(_));
+        let stretches = (a.x - b.x).abs().min((a.y - b.y).abs()) / STRETCH.0 + 1;
+        let along = |index: i64| a + Point::new((b.x - a.x) * index / stretches, (b.y - a.y) * index / stretches);
+        // Boxes are stored grown by their own reach, which is never under that of the loosest class.
+        let margin = radius + (reach - self.board().rules.minimums.hole_clearance).max(Nm(2));
+        (0..stretches).any(|index| {
+            self.any_near(Rect::spanning(along(index), along(index + 1)).grown(margin), copper.layers(), |part| {
+                if is_track && net.is_some() && part.net == net {
+                    return false;
+                }
+                let distance = part.shape.distance_to_segment(a, b);
+                if distance > (radius + reach.max(part.reach)).f64() + 2.0 {
+                    return false;
+                }
+                self.spacing(copper, part).is_some_and(|spacing| {
+                    let shortfall = spacing.from_centre.f64() - distance;
+                    shortfall > 0.0
+                        && !self.is_excused(copper, part)
+                        && stop(Obstruction { part, spacing, shortfall: Nm(shortfall.ceil() as i64) })
+                })
+            })
+        })
+    }
+
+    /// Whether a straight track or a via could be added. It may still lie wholly off the board.
+    pub fn is_clear(&self, copper: &Copper) -> bool {
+        !self.any_obstruction(copper, |_| true)
+    }
+
+    /// A net tie's own copper lets a track by where the track is inside its own net's pad of that tie.
+    fn is_excused(&self, copper: &Copper, part: &Part) -> bool {
+        let (board, Copper::Track(track)) = (self.board(), copper) else { return false };
+        let footprint = match (part.role, self.item(part.owner)) {
+            (Role::Copper, Item::Graphic(graphic)) => graphic.footprint,
+            _ => None,
+        };
+        let tied_pads = footprint.iter().flat_map(|&id| board.footprint(id).net_ties.iter().flatten());
+        let own_copper = tied_pads
+            .map(|&id| board.pad(id))
+            .filter(|pad| pad.net == track.net)
+            .filter_map(|pad| pad.copper_on(track.layer));
+        own_copper.flat_map(|copper| &copper.shapes).any(|shape| {
+            let line = Shape::Capsule { a: track.start, b: track.end, radius: Nm::ZERO };
+            shape.contains(line.nearest_core_points(&part.shape).0)
+        })
+    }
+}
+
+fn is_unplated_slot(item: Item) -> bool {
+    matches!(item, Item::Pad(pad) if pad.kind == PadKind::Unplated && matches!(pad.hole, Some(Shape::Capsule { a, b, .. }) if a != b))
+}
+
+fn has_bare_barrel(item: Item, layer: LayerId) -> bool {
+    matches!(item, Item::Pad(pad) if pad.kind == PadKind::ThroughHole && pad.copper_on(layer).is_none())
+}
+
+fn bans(area: Item, copper: &Copper) -> bool {
+    match (area, copper) {
+        (Item::RuleArea(area), Copper::Track(_)) => area.bans_tracks,
+        (Item::RuleArea(area), Copper::Via(_)) => area.bans_vias,
+        _ => false,
+    }
+}

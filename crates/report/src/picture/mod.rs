@@ -1,0 +1,136 @@
+//! A board seen from the front, as one scene that is drawn to SVG or to PNG.
+
+mod png;
+mod scene;
+mod svg;
+
+use std::collections::BTreeMap;
+
+use copperwave_board::{LayerId, LayerSet, NetId, Nm, Point, Rect};
+
+/// A PNG of this many pixels takes 400 MB to draw.
+const MOST_PIXELS: u64 = 100_000_000;
+
+/// What to show, and how large.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    /// In pixels. The height follows from the window.
+    pub width: u32,
+    /// `None` is the whole board.
+    pub window: Option<Rect>,
+    /// `None` is every layer.
+    pub layers: Option<LayerSet>,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self { width: 1600, window: None, layers: None }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PictureError {
+    #[error("a picture of {width} by {height} pixels is over the limit of {MOST_PIXELS} pixels")]
+    TooLarge { width: u32, height: u32 },
+    #[error("cannot encode the picture: {0}")]
+    Encoding(String),
+}
+
+/// Outline, copper, holes, rule areas and open connections, ready to draw.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    window: Rect,
+    width: u32,
+    back: LayerId,
+    /// In the order of drawing.
+    paths: BTreeMap<Brush, Vec<Vec<Point>>>,
+}
+
+/// Lines that share a brush are drawn as one path, which keeps an SVG small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Brush {
+    sheet: Sheet,
+    net: Option<NetId>,
+    pen: Pen,
+}
+
+/// From the bottom of the picture to the top. Layers are reversed so that the front covers the back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Sheet {
+    Substrate,
+    Fill(std::cmp::Reverse<LayerId>),
+    RuleArea,
+    Copper(std::cmp::Reverse<LayerId>, Finish),
+    ThroughPad,
+    Via,
+    Hole,
+    Edge,
+    Open,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Finish {
+    Track,
+    Pad,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Pen {
+    /// Rings, filled by the non-zero rule and bordered with a round pen of this width.
+    Solid(Nm),
+    /// Open lines, drawn with a round pen of this width.
+    Line(Nm),
+    /// Open lines of [`THIN_PIXELS`] at any scale.
+    Thin,
+}
+
+const THIN_PIXELS: f32 = 1.5;
+const BACKGROUND: u32 = 0x0d1117;
+
+/// `0xRRGGBB`, and how much of it covers what is below.
+#[derive(Clone, Copy, Debug)]
+struct Colour {
+    rgb: u32,
+    opacity: f32,
+}
+
+impl Picture {
+    fn height(&self) -> u32 {
+        (self.window.height().f64() * self.pixels_per_nm()).round().max(1.0) as u32
+    }
+
+    fn pixels_per_nm(&self) -> f64 {
+        f64::from(self.width) / self.window.width().f64().max(1.0)
+    }
+
+    fn colour(&self, sheet: Sheet) -> Colour {
+        let (rgb, opacity) = match sheet {
+            Sheet::Substrate => (0x17211f, 1.0),
+            Sheet::Fill(layer) => (self.layer_rgb(layer.0), 0.16),
+            Sheet::RuleArea => (0xc678dd, 0.3),
+            Sheet::Copper(layer, Finish::Track) => (self.layer_rgb(layer.0), 0.85),
+            Sheet::Copper(layer, Finish::Pad) => (paler(self.layer_rgb(layer.0)), 1.0),
+            Sheet::ThroughPad => (0xd9b44a, 1.0),
+            Sheet::Via => (0xc9d1d9, 1.0),
+            Sheet::Hole => (0x05070a, 1.0),
+            Sheet::Edge => (0xaab4be, 1.0),
+            Sheet::Open => (0xfff75e, 1.0),
+        };
+        Colour { rgb, opacity }
+    }
+
+    /// Red in front and blue behind, as in KiCad.
+    fn layer_rgb(&self, layer: LayerId) -> u32 {
+        const INNER: [u32; 6] = [0x4cc46a, 0xe8902e, 0x3cc8c8, 0xdb62c0, 0xa6c83c, 0x9a86f0];
+        match layer.index() {
+            0 => 0xe5484d,
+            _ if layer == self.back => 0x3e8bf0,
+            inner => INNER[(inner - 1) % INNER.len()],
+        }
+    }
+}
+
+/// A quarter of the way to white.
+fn paler(rgb: u32) -> u32 {
+    rgb + ((!rgb >> 2) & 0x3f3f3f)
+}

@@ -8,6 +8,9 @@ use petgraph::unionfind::UnionFind;
 
 use crate::{FillIndex, Layout, Owner, Part, Role};
 
+/// Round copper that grazes a fill by less than this might miss the one that KiCad makes in its place.
+const LEAST_FILL_OVERLAP: Nm = Nm::from_um(6);
+
 /// Copper of one net that hangs together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Group {
@@ -28,6 +31,8 @@ pub struct Connectivity {
     by_net: Vec<Vec<Group>>,
     /// For each fill, the items that it touches.
     touched: Vec<Vec<Owner>>,
+    /// The pairs of fills that touch each other, the lower index first.
+    abutting: Vec<(usize, usize)>,
 }
 
 impl Connectivity {
@@ -71,28 +76,20 @@ impl Connectivity {
         let net_of = |fill: &Fill| board.zone(fill.zone).net.filter(|&net| wanted(net));
         let indices: Vec<_> = fills.iter().map(|fill| net_of(fill).map(|_| FillIndex::new(&fill.region))).collect();
         let mut touched = vec![Vec::new(); fills.len()];
+        let mut abutting = Vec::new();
         for (number, fill) in fills.iter().enumerate() {
             let Some(index) = &indices[number] else { continue };
-            let net = net_of(fill);
-            layout.near(index.bounds(), LayerSet::only(fill.layer), |part| {
-                if part.net == net && conducts(layout, part) && index.is_within(&part.shape, Nm::ZERO) {
-                    touched[number].push(part.owner);
-                    join(&mut sets, node(part.owner), Some(owners.len() + number));
-                }
-            });
-            touched[number].sort_unstable();
-            touched[number].dedup();
-            for (other_number, other) in fills.iter().enumerate() {
-                if other.zone != fill.zone
-                    && other.layer == fill.layer
-                    && net_of(other) == net
-                    && indices[other_number].as_ref().is_some_and(|other| other.bounds().overlaps(index.bounds()))
-                    && other
-                        .region
-                        .rings()
-                        .flatten()
-                        .any(|&corner| index.is_within(&Shape::disc(corner, Nm::ZERO), Nm(1)))
+            touched[number] = owners_on_fill(layout, fill, index);
+            for &owner in &touched[number] {
+                join(&mut sets, node(owner), Some(owners.len() + number));
+            }
+            for (other_number, other) in fills.iter().enumerate().skip(number + 1) {
+                if (other.layer == fill.layer && other.zone != fill.zone && net_of(other) == net_of(fill))
+                    && let Some(other_index) = &indices[other_number]
+                    && other_index.bounds().overlaps(index.bounds())
+                    && (has_corner_in(index, other_index) || has_corner_in(other_index, index))
                 {
+                    abutting.push((number, other_number));
                     sets.union(owners.len() + number, owners.len() + other_number);
                 }
             }
@@ -112,7 +109,7 @@ impl Connectivity {
         for groups in &mut by_net {
             groups.sort_by_key(|group: &Group| (group.owners.is_empty(), group.owners.first().copied()));
         }
-        Self { by_net, touched }
+        Self { by_net, touched, abutting }
     }
 
     /// The separate pieces of a net; those that are only fills come last.
@@ -129,6 +126,30 @@ impl Connectivity {
     pub fn touched_by(&self, fill: usize) -> &[Owner] {
         &self.touched[fill]
     }
+
+    /// How many items and other fills a fill touches.
+    pub fn contact_count(&self, fill: usize) -> usize {
+        self.touched[fill].len() + self.abutting.iter().filter(|pair| pair.0 == fill || pair.1 == fill).count()
+    }
+}
+
+fn owners_on_fill(layout: &Layout, fill: &Fill, index: &FillIndex) -> Vec<Owner> {
+    let net = layout.board().zone(fill.zone).net;
+    let mut owners = Vec::new();
+    layout.near(index.bounds(), LayerSet::only(fill.layer), |part| {
+        let overlap = LEAST_FILL_OVERLAP.min(part.shape.radius() / 2);
+        if part.net == net && conducts(layout, part) && index.is_within(&part.shape, -overlap) {
+            owners.push(part.owner);
+        }
+    });
+    owners.sort_unstable();
+    owners.dedup();
+    owners
+}
+
+/// KiCad joins two fills only where a corner of one lies in or on the other.
+fn has_corner_in(fill: &FillIndex, other: &FillIndex) -> bool {
+    fill.edges_near(other.bounds()).any(|(corner, _)| other.is_within(&Shape::disc(corner, Nm::ZERO), Nm(1)))
 }
 
 fn conducts(layout: &Layout, part: &Part) -> bool {

@@ -1,30 +1,54 @@
 //! Quick questions about one large polygon.
 
+use std::ops::Range;
+
 use copperwave_board::{Nm, Point, Rect, Region, Shape};
 
-const BAND_HEIGHT: Nm = Nm::from_um(500);
+/// Bands are two to this power nanometres high: about half a millimetre.
+const BAND_BITS: u32 = 19;
 
 /// A region's edges, sorted into horizontal bands.
 #[derive(Clone, Debug)]
 pub struct FillIndex {
     bounds: Rect,
-    bands: Vec<Vec<(Point, Point)>>,
+    /// Band by band; an edge is in each band that it reaches.
+    edges: Vec<(Point, Point)>,
+    /// Where each band starts in `edges`, and where the last one ends.
+    starts: Vec<usize>,
 }
 
 impl FillIndex {
     pub fn new(region: &Region) -> Self {
         let bounds = region.bounds();
-        let mut index = Self { bounds, bands: vec![Vec::new(); (bounds.height().0 / BAND_HEIGHT.0) as usize + 1] };
+        let band_count = (bounds.height().0 >> BAND_BITS) as usize + 1;
+        let mut index = Self { bounds, edges: Vec::new(), starts: vec![0; band_count + 1] };
+        let mut ends = vec![0; band_count + 1];
         for (a, b) in region.edges() {
-            for band in index.band(a.y.min(b.y))..=index.band(a.y.max(b.y)) {
-                index.bands[band].push((a, b));
+            ends[index.bands(a.y.min(b.y), a.y.max(b.y))].iter_mut().for_each(|count| *count += 1);
+        }
+        for band in 1..ends.len() {
+            ends[band] += ends[band - 1];
+        }
+        index.edges = vec![Default::default(); ends[band_count]];
+        for (a, b) in region.edges() {
+            for band in index.bands(a.y.min(b.y), a.y.max(b.y)) {
+                ends[band] -= 1;
+                index.edges[ends[band]] = (a, b);
             }
         }
+        index.starts = ends;
         index
     }
 
-    fn band(&self, y: i64) -> usize {
-        (((y - self.bounds.min.y).max(0) / BAND_HEIGHT.0) as usize).min(self.bands.len() - 1)
+    #[inline]
+    fn bands(&self, top: i64, bottom: i64) -> Range<usize> {
+        let band = |y: i64| (((y - self.bounds.min.y).max(0) >> BAND_BITS) as usize).min(self.starts.len() - 2);
+        band(top)..band(bottom) + 1
+    }
+
+    #[inline]
+    fn edges_in(&self, band: usize) -> &[(Point, Point)] {
+        &self.edges[self.starts[band]..self.starts[band + 1]]
     }
 
     pub fn bounds(&self) -> Rect {
@@ -35,14 +59,20 @@ impl FillIndex {
         let crosses = |&&(a, b): &&(Point, Point)| {
             (a.y > point.y) != (b.y > point.y) && ((b - a).cross(point - a) > 0) == (b.y > a.y)
         };
-        self.bounds.contains(point) && self.bands[self.band(point.y)].iter().filter(crosses).count() % 2 == 1
+        self.bounds.contains(point)
+            && self.edges_in(self.bands(point.y, point.y).start).iter().filter(crosses).count() % 2 == 1
     }
 
-    /// The edges whose boxes overlap `rect`, some of them more than once.
+    /// The edges whose boxes overlap `rect`, each once.
     pub fn edges_near(&self, rect: Rect) -> impl Iterator<Item = (Point, Point)> + '_ {
-        let bands =
-            if rect.overlaps(self.bounds) { &self.bands[self.band(rect.min.y)..=self.band(rect.max.y)] } else { &[] };
-        bands.iter().flatten().copied().filter(move |&(a, b)| Rect::spanning(a, b).overlaps(rect))
+        let bands = if rect.overlaps(self.bounds) { self.bands(rect.min.y, rect.max.y) } else { 0..0 };
+        let first = bands.start;
+        bands.flat_map(move |band| {
+            // An edge is offered in the first band that it shares with the box.
+            let top = if band == first { i64::MIN } else { self.bounds.min.y + ((band as i64) << BAND_BITS) };
+            let edges = self.edges_in(band).iter().copied();
+            edges.filter(move |&(a, b)| Rect::spanning(a, b).overlaps(rect) && a.y.min(b.y) >= top)
+        })
     }
 
     /// Whether the region comes within `gap` of the shape.

@@ -1,0 +1,38 @@
+//! Pieces of a fill from which no path leads to a pad.
+
+use copperwave_board::{Fill, Islands};
+use copperwave_layout::{Connectivity, Layout};
+
+/// Removes the islands that their zones do not keep, and marks the rest.
+pub(crate) fn remove_islands(layout: &Layout, fills: &mut Vec<Fill>) {
+    let board = layout.board();
+    let connectivity = poured_connectivity(layout, fills);
+    for fill in fills.iter_mut() {
+        fill.island = !board.zone(fill.zone).teardrop;
+    }
+    let mut has_mainland = vec![false; board.zones.len()];
+    for group in board.net_ids().flat_map(|net| connectivity.groups(net)).filter(|group| group.has_pad()) {
+        for &index in &group.fills {
+            fills[index].island = false;
+            has_mainland[fills[index].zone.index()] = true;
+        }
+    }
+    fills.retain(|fill| {
+        let is_kept = || match board.zone(fill.zone).islands {
+            Islands::Remove => false,
+            Islands::Keep => true,
+            Islands::KeepAbove { square_mm } => fill.region.area() >= square_mm * 1e12,
+        };
+        !fill.island || !has_mainland[fill.zone.index()] || is_kept()
+    });
+}
+
+/// Of the nets that have a fill.
+pub(crate) fn poured_connectivity(layout: &Layout, fills: &[Fill]) -> Connectivity {
+    let board = layout.board();
+    let mut is_poured = vec![false; board.nets.len()];
+    for net in fills.iter().filter_map(|fill| board.zone(fill.zone).net) {
+        is_poured[net.index()] = true;
+    }
+    Connectivity::of_nets(layout, fills, |net| is_poured[net.index()])
+}

@@ -1,0 +1,21 @@
+//! Fills zones round a layout by KiCad's rules, and finds and feeds starved thermals.
+//!
+//! A fill follows KiCad's own to within micrometres and errs towards less copper, so that what it joins is still
+//! joined after a refill in KiCad.
+
+mod bridge;
+mod feed;
+mod filler;
+mod hatch;
+mod islands;
+mod knockout;
+mod offset;
+mod outline;
+mod polygon;
+mod relief;
+mod sheet;
+mod starved;
+
+pub use feed::feed_thermals;
+pub use filler::Filler;
+pub use starved::{Starved, starved_thermals};

@@ -1,0 +1,159 @@
+//! A board together with the file that it came from.
+
+use std::ops::Range;
+
+use copperwave_board::{
+    Board, Islands, LayerId, LayerSet, NetId, Nm, PadJoin, Region, Smoothing, Track, Via, Zone, ZoneId,
+};
+
+use crate::{Dialect, Note, Span};
+
+/// Where a board's items stand in its file. Each list runs parallel to the board's table of that name.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Places {
+    pub tracks: Vec<Range<usize>>,
+    pub vias: Vec<Range<usize>>,
+    /// `None` for a zone that was added since.
+    pub zones: Vec<Option<Range<usize>>>,
+}
+
+/// Invariant: tracks, vias and zones enter and leave `board` only through the methods here.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub board: Board,
+    pub notes: Vec<Note>,
+    pub(crate) source: Vec<u8>,
+    pub(crate) dialect: Dialect,
+    pub(crate) layer_names: Vec<String>,
+    pub(crate) net_numbers: Vec<Option<u32>>,
+    pub(crate) places: Places,
+    pub(crate) lifted: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ZoneOrigin<'a> {
+    File(Span<'a>),
+    /// By [`Document::add_pour`].
+    Added,
+}
+
+impl Document {
+    /// The board file's bytes, less a byte-order mark.
+    pub fn source(&self) -> &[u8] {
+        &self.source
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// The file's top-level items.
+    pub fn items(&self) -> Vec<Span<'_>> {
+        Span::items_of_root(&self.source).unwrap_or_default()
+    }
+
+    /// What items in this file call a layer.
+    pub fn layer_name(&self, layer: LayerId) -> &str {
+        &self.layer_names[layer.index()]
+    }
+
+    /// The net's number in the file's table, if it has one.
+    pub fn net_number(&self, net: NetId) -> Option<u32> {
+        self.net_numbers[net.index()]
+    }
+
+    pub fn zone_origin(&self, zone: ZoneId) -> ZoneOrigin<'_> {
+        let place = self.places.zones[zone.index()].clone();
+        place.map_or(ZoneOrigin::Added, |range| ZoneOrigin::File(Span::new(&self.source, range)))
+    }
+
+    /// The places of the items that were lifted.
+    pub fn lifted(&self) -> &[Range<usize>] {
+        &self.lifted
+    }
+
+    /// Takes the chosen tracks and vias off the board, with their teardrops, and says how many of each went.
+    /// The tests are given each item's index as it was before the call.
+    pub fn lift(
+        &mut self,
+        track_goes: impl FnMut(usize, &Track) -> bool,
+        via_goes: impl FnMut(usize, &Via) -> bool,
+    ) -> (usize, usize) {
+        let tracks = extract(&mut self.board.tracks, &mut self.places.tracks, track_goes);
+        let vias = extract(&mut self.board.vias, &mut self.places.vias, via_goes);
+        self.lift_teardrops(|zone, region| {
+            let on_track = |(track, _): &(Track, _)| {
+                track.net == zone.net
+                    && zone.layers.contains(track.layer)
+                    && track.shapes().iter().any(|shape| region.gap(shape) <= 0.0)
+            };
+            tracks.iter().any(on_track) || vias.iter().any(|(via, _)| via.net == zone.net && region.contains(via.at))
+        });
+        let counts = (tracks.len(), vias.len());
+        self.lifted.extend(tracks.into_iter().map(|(_, place)| place).chain(vias.into_iter().map(|(_, place)| place)));
+        counts
+    }
+
+    fn lift_teardrops(&mut self, goes: impl Fn(&Zone, &Region) -> bool) {
+        let mut kept = Vec::new();
+        let teardrops = extract(&mut self.board.zones, &mut self.places.zones, |index, zone| {
+            let goes = zone.teardrop && zone.outline.iter().any(|region| goes(zone, region));
+            kept.extend((!goes).then_some(ZoneId::from_index(index)));
+            goes
+        });
+        self.lifted.extend(teardrops.into_iter().filter_map(|(_, place)| place));
+        self.board.fills.retain_mut(|fill| {
+            kept.binary_search(&fill.zone).map(|index| fill.zone = ZoneId::from_index(index)).is_ok()
+        });
+    }
+
+    /// Adds a zone of `net` over the whole of each outer layer that no zone pours yet, and returns the new zones.
+    pub fn add_pour(&mut self, net: NetId) -> Vec<ZoneId> {
+        let board = &self.board;
+        let is_pour = |zone: &&Zone| !zone.teardrop && zone.footprint.is_none() && zone.net == Some(net);
+        let poured = board.zones.iter().filter(is_pour).fold(LayerSet::NONE, |layers, zone| layers | zone.layers);
+        let zones: Vec<_> = board.outer_layers().without(poured).iter().map(|layer| pour(board, net, layer)).collect();
+        let first = board.zones.len();
+        self.places.zones.extend(zones.iter().map(|_| None));
+        self.board.zones.extend(zones);
+        (first..self.board.zones.len()).map(ZoneId::from_index).collect()
+    }
+}
+
+fn pour(board: &Board, net: NetId, layer: LayerId) -> Zone {
+    let (class, minimums) = (&board.net(net).class, &board.rules.minimums);
+    let min_thickness = Nm::from_um(200).max(minimums.track_width).max(minimums.connection);
+    let clearance = Nm::from_um(250).max(class.clearance);
+    Zone {
+        name: String::new(),
+        uuid: String::new(),
+        footprint: None,
+        net: Some(net),
+        layers: LayerSet::only(layer),
+        outline: vec![Region { outer: board.bounds().corners().to_vec(), holes: Vec::new() }],
+        priority: 0,
+        teardrop: false,
+        clearance,
+        min_thickness,
+        pad_join: PadJoin::Thermal,
+        thermal_gap: Nm::from_um(300).max(clearance),
+        spoke_width: Nm::from_um(400).max(min_thickness + Nm::from_um(50)),
+        smoothing: Smoothing::None,
+        hatch: None,
+        islands: Islands::Remove,
+    }
+}
+
+/// Removes the chosen entries of two parallel lists.
+fn extract<T, P>(items: &mut Vec<T>, places: &mut Vec<P>, mut goes: impl FnMut(usize, &T) -> bool) -> Vec<(T, P)> {
+    let mut gone = Vec::new();
+    for (index, (item, place)) in std::mem::take(items).into_iter().zip(std::mem::take(places)).enumerate() {
+        if goes(index, &item) {
+            gone.push((item, place));
+        } else {
+            items.push(item);
+            places.push(place);
+        }
+    }
+    gone
+}

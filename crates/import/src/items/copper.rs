@@ -1,0 +1,77 @@
+//! Tracks and vias.
+
+use std::ops::Range;
+
+use copperwave_board::{LayerId, LayerSet, Side, Track, Via};
+
+use super::{Reader, drawing};
+use crate::header::exposed_sides;
+use crate::syntax::List;
+use crate::{Note, Problem};
+
+impl Reader<'_> {
+    pub(super) fn track(&mut self, list: List, place: Range<usize>) -> Result<(), Problem> {
+        let layers = self.header.layers.of(list);
+        let Some(layer) = layers.copper.iter().next() else {
+            let name = list.text_of("layer").or(list.text_of("layers")).ok_or_else(|| list.lacks("layer"))?;
+            self.sheet.note(Note::UnknownLayer(name.to_owned()));
+            return Ok(());
+        };
+        let track = Track {
+            net: self.net(list.child("net"))?,
+            layer,
+            start: list.point_of("start")?,
+            end: list.point_of("end")?,
+            mid: (list.name == "arc").then(|| list.point_of("mid")).transpose()?,
+            width: list.need("width")?.size(0)?,
+            locked: is_locked(list),
+        };
+        if track.mid.is_some() {
+            drawing::within_limits("arc", &track.centre_line())?;
+        }
+        if layers.mask != [false; 2] {
+            let margin = list.rule_of("solder_mask_margin")?.unwrap_or(self.header.mask.expansion);
+            self.open_mask(layers, None, &drawing::widened(track.shapes(), margin));
+        }
+        self.sheet.board.tracks.push(track);
+        self.sheet.places.tracks.push(place);
+        Ok(())
+    }
+
+    pub(super) fn via(&mut self, list: List, place: Range<usize>) -> Result<(), Problem> {
+        let (table, exposed) = (&self.header.layers, self.header.mask.vias_exposed);
+        let is_partial = ["blind", "buried", "micro"].iter().any(|kind| list.has_word(kind));
+        let ends: Vec<_> = table.of(list).copper.iter().collect();
+        let layers: LayerSet = match ends[..] {
+            [first, last] if is_partial => (first.0..=last.0).map(LayerId).collect(),
+            _ => table.all(),
+        };
+        let exposed = list.child("tenting").map_or(exposed, |tenting| exposed_sides(tenting, exposed));
+        let exposed =
+            [Side::Front, Side::Back].map(|side| exposed[side as usize] && layers.contains(table.outer_layer(side)));
+        let mut diameter = list.need("size")?.size(0)?;
+        for ring in list.all("padstack").flat_map(|stack| stack.all("layer")) {
+            diameter = diameter.max(ring.size_of("size")?.unwrap_or_default());
+        }
+        let via = Via {
+            net: self.net(list.child("net"))?,
+            at: list.point_of("at")?,
+            diameter,
+            // Zero stands for the drill of its class until the classes are known.
+            drill: list.size_of("drill")?.unwrap_or_default(),
+            layers,
+            exposed,
+            locked: is_locked(list),
+        };
+        self.sheet.board.vias.push(via);
+        self.sheet.places.vias.push(place);
+        Ok(())
+    }
+}
+
+/// Up to KiCad 5 the lock is a bit of the hexadecimal `status`.
+fn is_locked(item: List) -> bool {
+    const LOCKED: u32 = 1 << 18;
+    let status = item.text_of("status").and_then(|status| u32::from_str_radix(status, 16).ok());
+    item.flag("locked") || status.is_some_and(|status| status & LOCKED != 0)
+}

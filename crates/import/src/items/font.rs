@@ -1,0 +1,110 @@
+//! Where the ink of a line of KiCad's stroke font can lie. The figures were measured on text that KiCad 10 drew.
+
+use kurbo::Rect;
+
+/// Lengths here are in these parts of a letter's nominal width or height.
+pub(super) const UNITS: f64 = 21.0;
+pub(super) const LINE_PITCH: f64 = 1.61 * UNITS;
+/// The height that justification gives a single line.
+pub(super) const LINE_HEIGHT: f64 = 1.17 * UNITS;
+/// From the top of a line to its baseline.
+pub(super) const ASCENT: f64 = 22.0;
+
+/// For each printable ASCII character: its advance, then the left, right, top and bottom of its strokes.
+#[rustfmt::skip]
+const ASCII: [[i8; 5]; 95] = [
+    [16, 0, 0, 0, 0],      [10, 4, 6, -21, 0],    [16, 4, 12, -21, -17], [21, 2, 19, -23, 4],   // space ! " #
+    [20, 4, 16, -24, 3],   [24, 4, 20, -21, 0],   [26, 5, 22, -21, 0],   [10, 4, 6, -21, -17],  // $ % & '
+    [14, 5, 11, -24, 8],   [14, 3, 9, -24, 8],    [16, 3, 13, -21, -12], [26, 5, 21, -16, 0],   // ( ) * +
+    [10, 4, 6, -1, 3],     [26, 5, 21, -8, -8],   [10, 4, 6, -2, 0],     [22, 2, 20, -22, 5],   // , - . /
+    [20, 4, 16, -21, 0],   [20, 4, 16, -21, 0],   [20, 3, 16, -21, 0],   [20, 3, 16, -21, 0],   // 0 1 2 3
+    [20, 4, 17, -22, 0],   [20, 4, 16, -21, 0],   [20, 4, 16, -21, 0],   [20, 3, 17, -21, 0],   // 4 5 6 7
+    [20, 4, 16, -21, 0],   [20, 4, 16, -21, 0],   [10, 4, 6, -13, 0],    [10, 4, 6, -13, 3],    // 8 9 : ;
+    [26, 5, 21, -14, -2],  [26, 5, 21, -11, -5],  [26, 5, 21, -14, -2],  [18, 4, 14, -21, 0],   // < = > ?
+    [27, 4, 23, -17, 3],   [18, 2, 16, -21, 0],   [21, 5, 17, -21, 0],   [21, 4, 17, -21, 0],   // @ A B C
+    [21, 5, 17, -21, 0],   [19, 5, 15, -21, 0],   [18, 5, 15, -21, 0],   [21, 4, 17, -21, 0],   // D E F G
+    [22, 5, 17, -21, 0],   [10, 5, 5, -21, 0],    [16, 3, 11, -21, 0],   [21, 5, 17, -21, 0],   // H I J K
+    [17, 5, 15, -21, 0],   [24, 5, 19, -21, 0],   [22, 5, 17, -21, 0],   [22, 4, 18, -21, 0],   // L M N O
+    [21, 5, 17, -21, 0],   [22, 4, 19, -21, 2],   [21, 5, 17, -21, 0],   [20, 4, 16, -21, 0],   // P Q R S
+    [16, 2, 14, -21, 0],   [22, 5, 17, -21, 0],   [18, 2, 16, -21, 0],   [24, 3, 21, -21, 0],   // T U V W
+    [20, 3, 17, -21, 0],   [18, 2, 16, -21, 0],   [20, 3, 17, -21, 0],   [14, 6, 11, -23, 7],   // X Y Z [
+    [14, -2, 16, -23, 4],  [14, 3, 8, -23, 7],    [12, 2, 10, -22, -19], [16, 0, 16, 2, 2],     // \ ] ^ _
+    [8, 2, 5, -22, -19],   [19, 4, 14, -14, 0],   [19, 5, 15, -21, 0],   [18, 4, 14, -14, 0],   // ` a b c
+    [19, 4, 14, -21, 0],   [18, 4, 14, -14, 0],   [12, 2, 10, -21, 0],   [19, 4, 14, -14, 7],   // d e f g
+    [19, 5, 14, -21, 0],   [10, 4, 6, -21, 0],    [10, 1, 6, -21, 7],    [17, 5, 13, -21, 0],   // h i j k
+    [11, 5, 8, -21, 0],    [28, 5, 23, -14, 0],   [19, 5, 14, -14, 0],   [19, 4, 15, -14, 0],   // l m n o
+    [19, 5, 15, -14, 7],   [19, 4, 14, -14, 7],   [13, 5, 11, -14, 0],   [17, 4, 13, -14, 0],   // p q r s
+    [12, 2, 10, -21, 0],   [19, 5, 14, -14, 0],   [16, 3, 13, -14, 0],   [22, 3, 19, -14, 0],   // t u v w
+    [17, 3, 14, -14, 0],   [16, 3, 13, -14, 7],   [17, 3, 14, -14, 0],   [14, 4, 11, -24, 8],   // x y z {
+    [20, 10, 10, -23, 7],  [14, 3, 10, -24, 8],   [15, 2, 12, -10, -8],                         // | } ~
+];
+
+/// A character that was not measured advances by at most this, and its strokes stay in `ANY_INK`.
+const WIDEST: f64 = 48.0;
+const ANY_INK: Rect = Rect::new(-8.0, -36.0, WIDEST, 14.0);
+const WIDEST_TAB: f64 = 4.0 * UNITS + 16.0;
+const OVERBAR: f64 = -26.84;
+
+/// The scale of raised and lowered text, and how far each moves down.
+const SCRIPT_SCALE: f64 = 0.8;
+const SUPERSCRIPT: f64 = -6.08;
+const SUBSCRIPT: f64 = 2.32;
+
+/// A distance along a line that is known only within bounds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Advance {
+    pub least: f64,
+    pub most: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Line {
+    /// Boxes round the centre lines of the strokes, from the start of the baseline.
+    pub ink: Vec<Rect>,
+    pub length: Advance,
+}
+
+impl Line {
+    /// Sets a line, which may hold `~{overbars}`, `^{raised}` and `_{lowered}` text. With `measured` off, nothing is
+    /// assumed about any character.
+    pub fn set(text: &str, measured: bool) -> Self {
+        let mut line = Self::default();
+        let mut open: Vec<(char, Advance)> = Vec::new();
+        let mut unclosed = text.matches('}').count();
+        let mut letters = text.chars().peekable();
+        while let Some(letter) = letters.next() {
+            if matches!(letter, '~' | '^' | '_') && open.len() < unclosed && letters.next_if_eq(&'{').is_some() {
+                open.push((letter, line.length));
+                continue;
+            }
+            unclosed -= usize::from(letter == '}');
+            match open.pop_if(|_| letter == '}') {
+                Some(('~', from)) => line.ink.push(Rect::new(from.least, OVERBAR - 1.0, line.length.most, -UNITS)),
+                Some(_) => {}
+                None => line.add(letter, open.iter().rev().map(|&(mark, _)| mark).find(|&mark| mark != '~'), measured),
+            }
+        }
+        line
+    }
+
+    fn add(&mut self, letter: char, script: Option<char>, measured: bool) {
+        let known = (letter as usize).checked_sub(32).and_then(|index| ASCII.get(index)).filter(|_| measured);
+        let (least, most, ink) = match known.map(|figures| figures.map(f64::from)) {
+            Some([advance, left, right, top, bottom]) => (advance, advance, Rect::new(left, top, right, bottom)),
+            None if letter == '\t' => (0.0, WIDEST_TAB, Rect::ZERO),
+            None => (0.0, WIDEST, ANY_INK),
+        };
+        let (scale, drop) = match script {
+            None => (1.0, 0.0),
+            Some('^') => (SCRIPT_SCALE, SUPERSCRIPT),
+            Some(_) => (SCRIPT_SCALE, SUBSCRIPT),
+        };
+        let (ink, from) = (ink.scale_from_origin(scale), self.length);
+        if !matches!(letter, ' ' | '\t') {
+            self.ink.push(Rect::new(from.least + ink.x0, ink.y0 + drop, from.most + ink.x1, ink.y1 + drop));
+        }
+        // KiCad sets the text after a script up to a unit closer.
+        let tuck = if script.is_some() { 1.0 } else { 0.0 };
+        self.length = Advance { least: from.least + least * scale - tuck, most: from.most + most * scale };
+    }
+}

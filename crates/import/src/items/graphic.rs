@@ -1,0 +1,97 @@
+//! Sorts drawings and texts by what their layer makes of them.
+
+use copperwave_board::{Edge, EdgeKind, Graphic, GraphicKind, MaskOpening, NetId, Nm, Shape};
+
+use super::drawing::{Drawing, widened};
+use super::footprint::Parent;
+use super::{Reader, annotation, text};
+use crate::Problem;
+use crate::error::Fault;
+use crate::layers::Layers;
+use crate::outline::Piece;
+use crate::syntax::{List, Span};
+
+impl Reader<'_> {
+    /// Passes over any item that is neither a drawing nor a text.
+    pub(super) fn graphic(&mut self, item: Span, mut parent: Option<&mut Parent>) -> Result<(), Fault> {
+        let name = item.name();
+        let kind = match name.strip_prefix(b"gr_").or(name.strip_prefix(b"fp_")).unwrap_or(name) {
+            b"line" | b"arc" | b"circle" | b"rect" | b"poly" | b"curve" => GraphicKind::Drawing,
+            b"text" | b"text_box" | b"property" | b"dimension" | b"table" | b"target" | b"barcode" => GraphicKind::Text,
+            _ => return Ok(()),
+        };
+        let layers = self.layers_of(item);
+        match kind {
+            GraphicKind::Drawing if layers != Layers::default() => {
+                item.read(|list| self.drawing(list, layers, parent.as_deref_mut()))
+            }
+            GraphicKind::Text if layers.has_copper_or_mask() => {
+                item.read(|list| self.lettering(list, layers, parent.as_deref()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn drawing(&mut self, list: List, layers: Layers, parent: Option<&mut Parent>) -> Result<(), Problem> {
+        let frame = parent.as_ref().map(|parent| parent.frame).unwrap_or_default();
+        let Some(drawing) = Drawing::read(list, frame)? else { return Ok(()) };
+        if layers.has_copper_or_mask() {
+            let (net, shapes) = (self.net(list.child("net"))?, drawing.shapes());
+            self.add_copper(GraphicKind::Drawing, layers, net, parent.as_deref(), &shapes);
+            let margin = match layers.copper.is_empty() {
+                true => Nm::ZERO,
+                false => list.rule_of("solder_mask_margin")?.unwrap_or(self.header.mask.expansion),
+            };
+            self.open_mask(layers, parent.as_deref(), &widened(shapes, margin));
+        } else if layers.margin {
+            let edges = drawing.shapes().into_iter().map(|shape| Edge { kind: EdgeKind::Margin, shape });
+            self.sheet.board.outline.edges.extend(edges);
+        } else if layers.cut {
+            let edges = drawing.path.strokes(Nm::ZERO).map(|shape| Edge { kind: EdgeKind::Cut, shape });
+            self.sheet.board.outline.edges.extend(edges);
+            self.sheet.cuts.push(Piece(drawing.path.points));
+        } else if let Some(parent) = parent {
+            parent.courtyards[usize::from(layers.courtyard[1])].push(Piece(drawing.path.points));
+        }
+        Ok(())
+    }
+
+    fn lettering(&mut self, list: List, layers: Layers, parent: Option<&Parent>) -> Result<(), Problem> {
+        let scope = text::Scope { header: self.header, parent };
+        let shapes = match list.name {
+            "gr_text_box" | "fp_text_box" => annotation::text_box(list, scope)?,
+            "table" => annotation::table(list, scope)?,
+            "dimension" => annotation::dimension(list, scope)?,
+            "target" => annotation::target(list)?,
+            "barcode" => annotation::barcode(list, scope)?,
+            _ => text::cover(list, scope)?,
+        };
+        if !shapes.is_empty() {
+            self.add_copper(GraphicKind::Text, layers, None, parent, &shapes);
+            self.open_mask(layers, parent, &shapes);
+        }
+        Ok(())
+    }
+
+    fn add_copper(
+        &mut self,
+        kind: GraphicKind,
+        layers: Layers,
+        net: Option<NetId>,
+        parent: Option<&Parent>,
+        shapes: &[Shape],
+    ) {
+        let footprint = parent.map(|parent| parent.id);
+        let graphics =
+            layers.copper.iter().map(|layer| Graphic { kind, footprint, net, layer, shapes: shapes.to_vec() });
+        self.sheet.board.graphics.extend(graphics);
+    }
+
+    pub(super) fn open_mask(&mut self, layers: Layers, parent: Option<&Parent>, shapes: &[Shape]) {
+        if parent.is_none_or(|parent| !parent.allows_mask_bridges) {
+            let footprint = parent.map(|parent| parent.id);
+            let openings = layers.mask_sides().map(|side| MaskOpening { footprint, side, shapes: shapes.to_vec() });
+            self.sheet.board.mask_openings.extend(openings);
+        }
+    }
+}

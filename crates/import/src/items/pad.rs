@@ -1,0 +1,119 @@
+//! Pads: their layers, holes and settings.
+
+use copperwave_board::{LayerId, LayerSet, Nm, Pad, PadCopper, PadKind, Side};
+
+use super::drawing::widened;
+use super::footprint::{Parent, zone_join};
+use super::pad_shape::{self, Form};
+use super::{Frame, Reader};
+use crate::layers::Layers;
+use crate::syntax::{Atom, List};
+use crate::{Note, Problem};
+
+impl Reader<'_> {
+    pub(super) fn pad(&mut self, list: List, parent: &Parent) -> Result<(), Problem> {
+        let kind = match list.text(1).ok_or_else(|| list.lacks("type"))? {
+            "thru_hole" => PadKind::ThroughHole,
+            "smd" => PadKind::Smd,
+            "connect" => PadKind::Connector,
+            "np_thru_hole" => PadKind::Unplated,
+            other => return Err(Problem::unknown("type of pad", other)),
+        };
+        let at = list.need("at")?;
+        let frame = Frame { origin: parent.frame.place(at.point()?), angle: at.angle()? };
+        let layers = self.header.layers.of(list);
+        let front = Form::read(list, list.text(2).ok_or_else(|| list.lacks("shape"))?)?;
+        let drill = drill(list).transpose().filter(|_| matches!(kind, PadKind::ThroughHole | PadKind::Unplated));
+        let drill = drill.transpose()?;
+        let is_bare = |form: &Form| kind == PadKind::Unplated && drill.is_some_and(|drill| form.is_within_hole(drill));
+
+        let mut copper = Vec::new();
+        for (layers, form) in self.stack(list, front, layers.copper)? {
+            if !layers.is_empty() && !is_bare(&form) {
+                copper.push(form.copper(layers, frame)?);
+            }
+        }
+        let mask_margin = self.stated(list.rule_of("solder_mask_margin")?).or(parent.mask_margin);
+        let expansion = mask_margin.unwrap_or(self.header.mask.expansion);
+        let has_copper =
+            |side| copper.iter().any(|on: &PadCopper| on.layers.contains(self.header.layers.outer_layer(side)));
+        let covered = [Side::Front, Side::Back].map(has_copper);
+        let lone_openings = [0, 1].map(|side| layers.mask[side] && !covered[side]);
+        if lone_openings != [false; 2] && !is_bare(&front) {
+            let margin = if layers.copper.is_empty() { Nm::ZERO } else { expansion };
+            let shapes = widened(front.copper(LayerSet::NONE, frame)?.shapes, margin);
+            self.open_mask(Layers { mask: lone_openings, ..Layers::default() }, Some(parent), &shapes);
+        }
+        if copper.is_empty() && drill.is_none() {
+            return Ok(());
+        }
+
+        let number = list.text(0).unwrap_or_default().to_owned();
+        let net = self.net(list.child("net"))?.filter(|_| kind != PadKind::Unplated);
+        if net.is_none() && kind != PadKind::Unplated && list.child("net").is_some_and(names_a_numbered_net) {
+            self.sheet.note(Note::NetMismatch { reference: parent.reference.clone(), pad: number.clone() });
+        }
+        let positive = |name| Ok::<_, Problem>(list.rule_of(name)?.filter(|&value| value > Nm::ZERO));
+        let turned = front.is_round(self.header.dialect.turns_spokes_of_round_anchors());
+        self.sheet.board.pads.push(Pad {
+            footprint: parent.id,
+            number,
+            kind,
+            net,
+            position: frame.origin,
+            angle: frame.angle,
+            copper,
+            hole: drill.map(|size| pad_shape::oval(size).mapped(|point| frame.place(point))),
+            optional_rings: if kind == PadKind::ThroughHole { self.optional_rings(list) } else { LayerSet::NONE },
+            castellated: list.text_of("property") == Some("pad_prop_castellated"),
+            clearance: self.stated(list.rule_of("clearance")?).or(parent.clearance).filter(|&value| value != Nm::ZERO),
+            mask_expansion: [0, 1].map(|side| (layers.mask[side] && covered[side]).then_some(expansion)),
+            zone_join: list.child("zone_connect").map(zone_join).transpose()?.flatten().or(parent.zone_join),
+            thermal_gap: positive("thermal_gap")?,
+            spoke_width: positive("thermal_bridge_width")?.or(positive("thermal_width")?),
+            spoke_angle: list.number_of("thermal_bridge_angle")?.unwrap_or(if turned { 45.0 } else { 90.0 }) % 360.0,
+            clears_hull: list.child("options").and_then(|options| options.text_of("clearance")) == Some("convexhull"),
+        });
+        Ok(())
+    }
+
+    /// The form of a pad on each of its layers.
+    fn stack<'a>(&self, pad: List<'a>, front: Form<'a>, all: LayerSet) -> Result<Vec<(LayerSet, Form<'a>)>, Problem> {
+        let table = &self.header.layers;
+        let mut stack = vec![(all, front)];
+        for entry in pad.all("padstack").flat_map(|stack| stack.all("layer")) {
+            let named = match entry.text(0).unwrap_or_default() {
+                "Inner" => table.all().without(table.outer()),
+                name => table.copper_layer(name.as_bytes()).into_iter().filter(|&id| id != LayerId(0)).collect(),
+            };
+            let layers = named & stack[0].0;
+            if let Some(shape) = entry.text_of("shape").filter(|_| !layers.is_empty()) {
+                stack[0].0 = stack[0].0.without(layers);
+                stack.push((layers, Form::read(entry, shape)?));
+            }
+        }
+        Ok(stack)
+    }
+
+    fn optional_rings(&self, pad: List) -> LayerSet {
+        let table = &self.header.layers;
+        match (pad.flag("remove_unused_layers"), pad.flag("keep_end_layers")) {
+            (false, _) => LayerSet::NONE,
+            (true, false) => table.all(),
+            (true, true) => table.all().without(table.outer()),
+        }
+    }
+}
+
+fn names_a_numbered_net(net: List) -> bool {
+    net.text(1).is_some_and(|name| !name.is_empty()) && net.text(0) != Some("0")
+}
+
+/// The width and height of a pad's hole, if it has one.
+fn drill(pad: List) -> Result<Option<(Nm, Nm)>, Problem> {
+    let Some(drill) = pad.child("drill") else { return Ok(None) };
+    let first = usize::from(drill.atoms().next() == Some(Atom::Word("oval")));
+    let size = |index| drill.text(index).map(|_| drill.size(index)).transpose();
+    let Some(width) = size(first)?.filter(|&width| width > Nm::ZERO) else { return Ok(None) };
+    Ok(Some((width, size(first + 1)?.filter(|_| first == 1).unwrap_or(width))))
+}

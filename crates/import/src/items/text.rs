@@ -1,0 +1,206 @@
+//! Shapes that surely cover a text: a box round each letter.
+
+use copperwave_board::{Nm, Point, Shape};
+use kurbo::{Rect, Vec2};
+
+use super::font::{ASCENT, LINE_HEIGHT, LINE_PITCH, Line, UNITS};
+use super::footprint::Parent;
+use super::{Frame, drawing};
+use crate::header::Header;
+use crate::syntax::{Atom, List};
+use crate::{Problem, limits};
+
+/// What stands in for a variable whose value only KiCad knows, such as the date.
+const UNKNOWN_VALUE: &str = "������������������������";
+
+const ITALIC_SLANT: f64 = 1.0 / 8.0;
+
+/// The names under which KiCad stores characters that it does not like in a text.
+const ESCAPES: [(&str, &str); 14] = [
+    ("{dblquote}", "\""),
+    ("{quote}", "'"),
+    ("{lt}", "<"),
+    ("{gt}", ">"),
+    ("{backslash}", "\\"),
+    ("{slash}", "/"),
+    ("{bar}", "|"),
+    ("{comma}", ","),
+    ("{colon}", ":"),
+    ("{space}", " "),
+    ("{dollar}", "$"),
+    ("{tab}", "\t"),
+    ("{return}", "\n"),
+    ("{brace}", "{"),
+];
+
+/// Where a text stands, which decides its axes and its variables.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    pub header: &'a Header,
+    pub parent: Option<&'a Parent<'a>>,
+}
+
+impl Scope<'_> {
+    pub fn frame(self) -> Frame {
+        self.parent.map(|parent| parent.frame).unwrap_or_default()
+    }
+
+    /// The characters that KiCad draws for a text.
+    pub fn shown(self, stored: &str) -> Result<String, Problem> {
+        let stored = match stored {
+            "%R" if self.parent.is_some() => "${REFERENCE}",
+            "%V" if self.parent.is_some() => "${VALUE}",
+            other => other,
+        };
+        let mut shown = String::new();
+        self.expand(&self.header.dialect.with_braced_overbars(stored), 0, &mut shown)?;
+        Ok(ESCAPES.iter().fold(shown, |text, (name, letter)| text.replace(name, letter)))
+    }
+
+    fn expand(self, mut text: &str, depth: u8, shown: &mut String) -> Result<(), Problem> {
+        const DEEPEST: u8 = 3;
+        let too_long = || Problem::TooMany { what: "characters in one text", most: limits::TEXT_LENGTH };
+        while let Some((before, (name, after))) =
+            text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+        {
+            shown.push_str(before);
+            let field = self.parent.and_then(|parent| parent.field(name));
+            match field.as_ref().or(self.header.variables.get(name)).filter(|_| depth < DEEPEST) {
+                Some(value) => self.expand(value, depth + 1, shown)?,
+                None => shown.push_str(UNKNOWN_VALUE),
+            }
+            if shown.len().max(text.len()) > limits::TEXT_LENGTH {
+                return Err(too_long());
+            }
+            text = after;
+        }
+        shown.push_str(text);
+        if shown.len() > limits::TEXT_LENGTH { Err(too_long()) } else { Ok(()) }
+    }
+}
+
+/// A text's `effects`.
+pub(super) struct Style {
+    /// The nanometres in one unit of the font, across and down.
+    pub unit: Vec2,
+    /// The width of the pen that draws it.
+    pub pen: Nm,
+    /// The stored thickness, which moves the text a little even where another pen draws it.
+    thickness: Nm,
+    /// The share of the text's width and height that lies before its anchor.
+    anchor: Vec2,
+    italic: bool,
+    mirrored: bool,
+    pub stroke_font: bool,
+}
+
+impl Style {
+    pub fn read(text: List) -> Result<Self, Problem> {
+        const UNSTATED_SIZE: Nm = Nm(1_524_000);
+        let effects = text.child("effects");
+        let font = effects.and_then(|effects| effects.child("font"));
+        let justified = |word| effects.and_then(|effects| effects.child("justify")).is_some_and(|to| to.has_word(word));
+        let share = |first, last| 0.5 + (f64::from(justified(last)) - f64::from(justified(first))) / 2.0;
+        let side = |index| match font.and_then(|font| font.child("size")) {
+            Some(size) => size.length(index, limits::SIZE).map(|length| Nm(length.0.abs())),
+            None => Ok(UNSTATED_SIZE),
+        };
+        let (height, width) = (side(0)?, side(1)?);
+        let thickness = font.map(|font| font.rule_of("thickness")).transpose()?.flatten().unwrap_or_default();
+        let unstated_pen = width / if font.is_some_and(|font| font.flag("bold")) { 5 } else { 8 };
+        Ok(Self {
+            unit: Vec2::new(width.f64(), height.f64()) / UNITS,
+            pen: if thickness > Nm(1) { thickness } else { unstated_pen }.min(width.min(height) / 4),
+            thickness: thickness.max(Nm::ZERO),
+            anchor: Vec2::new(share("left", "right"), share("top", "bottom")),
+            italic: font.is_some_and(|font| font.flag("italic")),
+            mirrored: justified("mirror"),
+            stroke_font: font
+                .and_then(|font| font.text_of("face"))
+                .is_none_or(|face| matches!(face, "" | "KiCad Font")),
+        })
+    }
+
+    /// The corners of a box round each letter's strokes, from the anchor and before turning.
+    fn letters(&self, text: &str) -> Vec<[Vec2; 4]> {
+        let lines: Vec<_> = text.split_terminator('\n').map(|line| Line::set(line, self.stroke_font)).collect();
+        let height = LINE_HEIGHT + LINE_PITCH * (lines.len() as f64 - 1.0);
+        let nudge = Vec2::new((1.0 - 2.0 * self.anchor.x) / 1.52, -0.052) * self.thickness.f64();
+        let mut letters = Vec::new();
+        for (index, line) in lines.iter().enumerate() {
+            let baseline = ASCENT + LINE_PITCH * index as f64 - height * self.anchor.y;
+            let place = |x: f64, y: f64| {
+                let slant = if self.italic { -(y + 1.0) * self.unit.y * ITALIC_SLANT } else { 0.0 };
+                let at = Vec2::new(x * self.unit.x + slant, (baseline + y) * self.unit.y) + nudge;
+                Vec2::new(if self.mirrored { -at.x } else { at.x }, at.y)
+            };
+            letters.extend(line.ink.iter().map(|ink| {
+                let left = ink.x0 - line.length.most * self.anchor.x;
+                let right = ink.x1 - line.length.least * self.anchor.x;
+                [place(left, ink.y0), place(right, ink.y0), place(right, ink.y1), place(left, ink.y1)]
+            }));
+        }
+        letters
+    }
+
+    /// Half the pen, and room for KiCad's rounding and for its moving the text by the pen instead of the thickness.
+    fn radius(&self) -> Nm {
+        let doubt = (self.pen - self.thickness).f64().abs() * (1.0 - 2.0 * self.anchor.x).abs().max(0.1) / 1.52;
+        self.pen.half() + Nm::round(doubt + self.unit.x.max(self.unit.y) / 50.0)
+    }
+
+    /// From the ink to the rim of a knockout's plate.
+    fn plate_margin(&self) -> f64 {
+        self.radius().f64() + (self.unit.y * UNITS / 9.0).max(self.pen.half().f64())
+    }
+}
+
+/// Reads a `gr_text`, an `fp_text` or a footprint's `property`.
+pub(super) fn cover(text: List, scope: Scope) -> Result<Vec<Shape>, Problem> {
+    let words: Vec<_> = text.atoms().skip(usize::from(text.name != "gr_text")).collect();
+    let (stored, flags) = match words[..] {
+        [Atom::Word("locked"), stored @ Atom::Text(_), ref flags @ ..] | [stored, ref flags @ ..] => (stored, flags),
+        [] => return Err(text.lacks("text")),
+    };
+    let hides = |list: List| list.child("hide").is_some_and(List::is_set);
+    let hidden =
+        flags.contains(&Atom::Word("hide")) || hides(text) || text.all("effects").any(|list| list.flag("hide"));
+    if hidden && text.name != "gr_text" {
+        return Ok(Vec::new());
+    }
+    let (at, style) = (text.need("at")?, Style::read(text)?);
+    let mut angle = at.angle()?.rem_euclid(360.0);
+    let upright = text.name != "gr_text" && !at.has_word("unlocked") && !text.flag("unlocked");
+    if upright && angle > 90.0 && angle <= 270.0 {
+        angle -= 180.0;
+    }
+    let frame = Frame { origin: scope.frame().place(at.point()?), angle };
+    let knockout = text.child("layer").is_some_and(|layer| layer.has_word("knockout"));
+    let cached = cached_outlines(text)?;
+    if !cached.is_empty() && !knockout {
+        return Ok(cached.into_iter().map(|ring| Shape::Polygon { ring, radius: Nm::ZERO }).collect());
+    }
+
+    let mut boxes = style.letters(&scope.shown(stored.text())?);
+    if knockout {
+        let local = |point: &Point| (*point - frame.origin).rotated(-angle).vec();
+        let ink = if cached.is_empty() { boxes.concat() } else { cached.iter().flatten().map(local).collect() };
+        let bounds = ink.iter().map(|at| Rect::from_points(at.to_point(), at.to_point())).reduce(|a, b| a.union(b));
+        let plate = bounds.map(|bounds| bounds.inflate(style.plate_margin(), style.plate_margin()));
+        let corners = |Rect { x0, y0, x1, y1 }| [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(Vec2::from);
+        boxes = plate.map(corners).into_iter().collect();
+    }
+    let radius = if knockout { Nm::ZERO } else { style.radius() };
+    let shape = |corners: [Vec2; 4]| {
+        let ring = corners.map(|corner| frame.place(Point::round(corner))).to_vec();
+        drawing::within_limits("text", &ring).map(|()| Shape::Polygon { ring, radius })
+    };
+    boxes.into_iter().map(shape).collect()
+}
+
+/// The outer rings of the letters of an outline font, which KiCad stores in board coordinates.
+fn cached_outlines(text: List) -> Result<Vec<Vec<Point>>, Problem> {
+    let outers = text.all("render_cache").flat_map(|cache| cache.all("polygon")).filter_map(|glyph| glyph.child("pts"));
+    let rings: Vec<_> = outers.map(|pts| drawing::ring(pts, Frame::default())).collect::<Result<_, _>>()?;
+    Ok(rings.into_iter().filter(|ring| !ring.is_empty()).collect())
+}

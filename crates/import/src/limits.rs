@@ -1,0 +1,22 @@
+//! What the reader refuses. Each limit lies well above any real board.
+
+use copperwave_board::Nm;
+
+pub const BOARD_BYTES: u64 = 256 << 20;
+/// Of a project file, and of a file of custom rules.
+pub const SETTINGS_BYTES: u64 = 16 << 20;
+/// Parentheses within parentheses.
+pub const NESTING: usize = 64;
+/// Words and lists in one pad, drawing or fill; a corner takes four.
+pub const ITEM_TOKENS: usize = 2_000_000;
+/// Characters in one text on copper or on a mask.
+pub const TEXT_LENGTH: usize = 20_000;
+pub const COPPER_LAYERS: usize = 32;
+/// Either way from the origin. KiCad's own coordinates end at about 2,147 mm.
+pub const COORDINATE: Nm = Nm::from_um(2_000_000);
+/// Of a pad, a track, a via or a letter.
+pub const SIZE: Nm = Nm::from_um(1_000_000);
+/// Of a clearance, a margin or any other design rule.
+pub const RULE: Nm = Nm::from_um(100_000);
+/// The format of KiCad 10.
+pub const NEWEST_FORMAT: u32 = 20260206;

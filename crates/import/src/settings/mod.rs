@@ -1,0 +1,33 @@
+//! Net classes and board minimums, from the project or, up to KiCad 5, from the board itself.
+
+mod classes;
+mod legacy;
+mod project;
+
+use copperwave_board::Nm;
+use copperwave_board::rules::{MaskRules, Minimums, Rules};
+
+use classes::{ClassEntry, Membership};
+pub(crate) use project::Project;
+
+#[derive(Debug, Default)]
+pub(crate) struct Settings {
+    minimums: Minimums,
+    mask_to_copper: Nm,
+    max_error: Option<Nm>,
+    classes: Vec<ClassEntry>,
+    membership: Membership,
+}
+
+impl Settings {
+    pub fn rules(&self, mask: MaskRules) -> Rules {
+        let defaults = Rules::default();
+        Rules {
+            minimums: self.minimums.clone(),
+            mask: MaskRules { to_copper: self.mask_to_copper, ..mask },
+            default_class: self.default_class(),
+            class_names: self.class_names(),
+            max_error: self.max_error.map_or(defaults.max_error, |error| error.max(Nm::from_um(1))),
+        }
+    }
+}

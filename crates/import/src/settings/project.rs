@@ -1,0 +1,111 @@
+//! The project file.
+
+use std::path::Path;
+
+use copperwave_board::Nm;
+use serde_json::Value;
+
+use super::Settings;
+use super::classes::ClassEntry;
+use crate::syntax::{BYTE_ORDER_MARK, millimetres};
+use crate::{ImportError, Problem, limits};
+
+#[derive(Debug)]
+pub(crate) struct Project {
+    pub settings: Settings,
+    /// The values of `${NAME}` in texts and rules.
+    pub variables: Vec<(String, String)>,
+}
+
+impl Project {
+    pub fn read(path: &Path, bytes: &[u8]) -> Result<Self, ImportError> {
+        let error = |line, problem| ImportError { file: path.to_owned(), line, problem };
+        let root: Value = serde_json::from_slice(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes))
+            .map_err(|cause| error(Some(cause.line()), Problem::Project(cause.to_string())))?;
+        Self::from_json(&root).map_err(|problem| error(None, problem))
+    }
+
+    fn from_json(root: &Value) -> Result<Self, Problem> {
+        if !root.is_object() {
+            return Err(Problem::Project("it is not a JSON object".to_owned()));
+        }
+        let mut settings = Settings::default();
+        settings.read_minimums(&root["board"]["design_settings"]["rules"])?;
+        settings.read_classes(&root["net_settings"])?;
+        let variables =
+            entries(&root["text_variables"]).filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into())));
+        Ok(Self { settings, variables: variables.collect() })
+    }
+}
+
+impl Settings {
+    fn read_minimums(&mut self, rules: &Value) -> Result<(), Problem> {
+        let minimums = &mut self.minimums;
+        for (key, value) in [
+            ("min_clearance", &mut minimums.clearance),
+            ("min_connection", &mut minimums.connection),
+            ("min_track_width", &mut minimums.track_width),
+            ("min_via_diameter", &mut minimums.via_diameter),
+            ("min_through_hole_diameter", &mut minimums.through_hole),
+            ("min_via_annular_width", &mut minimums.annular_width),
+            ("min_hole_clearance", &mut minimums.hole_clearance),
+            ("min_hole_to_hole", &mut minimums.hole_to_hole),
+            ("min_copper_edge_clearance", &mut minimums.edge_clearance),
+            ("solder_mask_to_copper_clearance", &mut self.mask_to_copper),
+        ] {
+            *value = length(rules, key)?.map_or(*value, |length| length.max(Nm::ZERO));
+        }
+        minimums.spokes = number(rules, "min_resolved_spokes")?.map_or(minimums.spokes, |spokes| spokes as u32);
+        self.max_error = length(rules, "max_error")?;
+        Ok(())
+    }
+
+    fn read_classes(&mut self, net_settings: &Value) -> Result<(), Problem> {
+        for (position, class) in (0..).zip(elements(&net_settings["classes"])) {
+            let Some(name) = class["name"].as_str() else { continue };
+            for net in elements(&class["nets"]).filter_map(Value::as_str) {
+                self.membership.add_pattern(net, name);
+            }
+            self.classes.push(ClassEntry {
+                name: name.to_owned(),
+                priority: class["priority"].as_i64().unwrap_or(position),
+                clearance: length(class, "clearance")?,
+                track_width: length(class, "track_width")?,
+                via_diameter: length(class, "via_diameter")?,
+                via_drill: length(class, "via_drill")?,
+                pair_width: length(class, "diff_pair_width")?,
+                pair_gap: length(class, "diff_pair_gap")?,
+            });
+        }
+        for entry in elements(&net_settings["netclass_patterns"]) {
+            if let (Some(pattern), Some(class)) = (entry["pattern"].as_str(), entry["netclass"].as_str()) {
+                self.membership.add_pattern(pattern, class);
+            }
+        }
+        for (net, classes) in entries(&net_settings["netclass_assignments"]) {
+            for class in elements(classes).chain([classes]).filter_map(Value::as_str) {
+                self.membership.assign(net, class);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn elements(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+fn number(object: &Value, key: &str) -> Result<Option<f64>, Problem> {
+    match &object[key] {
+        Value::Null => Ok(None),
+        value => value.as_f64().map(Some).ok_or_else(|| Problem::Project(format!("`{key}` is not a number"))),
+    }
+}
+
+fn length(object: &Value, key: &str) -> Result<Option<Nm>, Problem> {
+    number(object, key)?.map(|value| millimetres(key, value, limits::RULE)).transpose()
+}

@@ -107,10 +107,11 @@ impl Document {
         });
     }
 
-    /// Adds a zone of `net` over the whole of each outer layer that no zone pours yet, and returns the new zones.
+    /// Adds a zone of `net` over the whole of each outer layer that has none of that net, and returns the new
+    /// zones. A layer with another net's zone of the lowest priority is passed over, since the two would collide.
     pub fn add_pour(&mut self, net: NetId) -> Vec<ZoneId> {
         let board = &self.board;
-        let is_pour = |zone: &&Zone| !zone.teardrop && zone.footprint.is_none() && zone.net == Some(net);
+        let is_pour = |zone: &&Zone| !zone.teardrop && (zone.net == Some(net) || zone.priority == 0);
         let poured = board.zones.iter().filter(is_pour).fold(LayerSet::NONE, |layers, zone| layers | zone.layers);
         let zones: Vec<_> = board.outer_layers().without(poured).iter().map(|layer| pour(board, net, layer)).collect();
         let first = board.zones.len();

@@ -87,6 +87,12 @@ impl<'a> Span<'a> {
         if let Ok(Some(Token::Bare(name))) = self.tokens().next() { name } else { b"" }
     }
 
+    /// The byte after the name.
+    pub fn name_end(self) -> usize {
+        let mut tokens = self.tokens();
+        tokens.next().map_or(self.start + 1, |_| tokens.end)
+    }
+
     /// The lists directly inside.
     pub fn children(self) -> impl Iterator<Item = Span<'a>> {
         let mut tokens = self.tokens();

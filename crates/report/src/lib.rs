@@ -1,7 +1,18 @@
 //! What people and programs are told about a board: summaries, reports and pictures.
 //!
-//! Everything is returned as text or bytes; nothing here prints or touches a file.
+//! Nothing here prints or opens a file.
 
+mod html;
 mod picture;
+mod record;
+mod slips;
+mod summary;
+mod tables;
+mod wording;
 
+pub use html::{Artwork, write_html};
 pub use picture::{Picture, PictureError, View};
+pub use record::{BoardReport, Kind, Remark, Verdict, Weight};
+pub use slips::likely_slips;
+pub use summary::{Detail, tally};
+pub use tables::{write_csv, write_json, write_junit};

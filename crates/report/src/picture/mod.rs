@@ -95,6 +95,12 @@ struct Colour {
 }
 
 impl Picture {
+    /// The same picture with its longer side this many pixels long.
+    pub(crate) fn fitted(self, pixels: u32) -> Self {
+        let share = (self.window.width().f64() / self.window.height().f64()).min(1.0);
+        Self { width: ((f64::from(pixels) * share) as u32).max(1), ..self }
+    }
+
     fn height(&self) -> u32 {
         (self.window.height().f64() * self.pixels_per_nm()).round().max(1.0) as u32
     }
@@ -120,7 +126,7 @@ impl Picture {
     }
 
     /// Red in front and blue behind, as in KiCad.
-    fn layer_rgb(&self, layer: LayerId) -> u32 {
+    pub(crate) fn layer_rgb(&self, layer: LayerId) -> u32 {
         const INNER: [u32; 6] = [0x4cc46a, 0xe8902e, 0x3cc8c8, 0xdb62c0, 0xa6c83c, 0x9a86f0];
         match layer.index() {
             0 => 0xe5484d,

@@ -25,7 +25,8 @@ impl Picture {
                 Pen::Thin => THIN_PIXELS.min(self.width as f32 / 400.0),
             };
             if width > 0.0 {
-                let stroke = Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
+                let stroke =
+                    Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
                 pixmap.stroke_path(&path, &paint, &stroke, Transform::identity(), None);
             }
         }

@@ -80,7 +80,9 @@ impl Picture {
 
     fn add_shape(&mut self, sheet: Sheet, net: Option<NetId>, shape: &Shape) {
         match shape {
-            Shape::Capsule { a, b, radius } => self.add(Brush { sheet, net, pen: Pen::Line(*radius * 2) }, vec![*a, *b]),
+            Shape::Capsule { a, b, radius } => {
+                self.add(Brush { sheet, net, pen: Pen::Line(*radius * 2) }, vec![*a, *b])
+            }
             Shape::Polygon { ring, radius } => {
                 self.add(Brush { sheet, net, pen: Pen::Solid(*radius * 2) }, wound(ring, true));
             }

@@ -23,7 +23,12 @@ impl fmt::Display for Svg<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let picture = self.0;
         let (corner, size) = (micrometres(picture.window.min), micrometres(picture.window.max - picture.window.min));
-        write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}""#, picture.width, picture.height())?;
+        write!(
+            f,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}""#,
+            picture.width,
+            picture.height()
+        )?;
         write!(f, r#" viewBox="{} {} {} {}""#, corner.x, corner.y, size.x, size.y)?;
         writeln!(f, r#" stroke-linecap="round" stroke-linejoin="round">"#)?;
         write!(f, r#"<rect x="{}" y="{}" width="{}" height="{}""#, corner.x, corner.y, size.x, size.y)?;

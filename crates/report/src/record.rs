@@ -1,0 +1,176 @@
+//! The facts about one board, as plain data. Every summary and report is made from these alone.
+
+use copperwave_board::{Board, NetId, Nm, Point};
+use serde::{Deserialize, Serialize};
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// All that was asked for is connected and legal.
+    Finished,
+    /// The legal part is there, and the remarks list the rest.
+    Unfinished,
+    /// Nothing was written.
+    #[default]
+    Failed,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Finished => "finished",
+            Self::Unfinished => "unfinished",
+            Self::Failed => "failed",
+        }
+    }
+
+    pub fn exit_code(self) -> u8 {
+        self as u8
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BoardReport {
+    /// The input's path.
+    pub board: String,
+    pub verdict: Verdict,
+    /// Why it failed.
+    pub error: Option<String>,
+    /// The time limit or the user ended the work early.
+    pub cut_short: bool,
+    /// A batch found it unchanged, so this is the report of an earlier run.
+    pub skipped: bool,
+    pub seconds: f64,
+    /// How many were missing when routing began.
+    pub connections: usize,
+    /// Of the tracks that were added.
+    pub length_mm: f64,
+    /// How many were added.
+    pub vias: usize,
+    /// Tracks and vias that were taken off the board.
+    pub lifted: usize,
+    pub output: Option<String>,
+    /// Where the files that were replaced are kept.
+    pub backups: Vec<String>,
+    /// Ordered by kind.
+    pub remarks: Vec<Remark>,
+}
+
+impl BoardReport {
+    pub fn failed(board: String, error: String) -> Self {
+        Self { board, error: Some(error), ..Self::default() }
+    }
+
+    /// Takes `remarks` in, and with them the verdict that they imply.
+    pub fn judged(mut self, remarks: impl IntoIterator<Item = Remark>) -> Self {
+        self.remarks.extend(remarks);
+        self.remarks.sort_by_key(|remark| remark.kind);
+        let clean = self.remarks.iter().all(|remark| remark.kind.weight() > Weight::Problem);
+        self.verdict = if clean { Verdict::Finished } else { Verdict::Unfinished };
+        self
+    }
+
+    /// How many remarks there are of one weight.
+    pub fn count(&self, weight: Weight) -> usize {
+        self.remarks.iter().filter(|remark| remark.kind.weight() == weight).count()
+    }
+}
+
+/// One thing that the user should know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remark {
+    pub kind: Kind,
+    pub net: Option<String>,
+    /// Board coordinates in millimetres.
+    pub at: Option<[f64; 2]>,
+    /// It names its net and place itself.
+    pub text: String,
+    pub remedy: Option<String>,
+}
+
+impl Remark {
+    pub fn new(kind: Kind, text: impl Into<String>) -> Self {
+        Self { kind, net: None, at: None, text: text.into(), remedy: None }
+    }
+
+    pub fn on_net(self, board: &Board, net: Option<NetId>) -> Self {
+        Self { net: net.map(|net| board.net(net).name.clone()), ..self }
+    }
+
+    pub fn at(self, place: Point) -> Self {
+        Self { at: Some([Nm(place.x).mm(), Nm(place.y).mm()]), ..self }
+    }
+}
+
+/// From the gravest to the lightest. The first two leave a board unfinished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Weight {
+    Open,
+    Problem,
+    Compromise,
+    Slip,
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    NoPath,
+    OffBoard,
+    Congestion,
+    OutOfTime,
+    /// Open, with no diagnosis.
+    Unconnected,
+    /// A track, via or fill that was already on the board breaks a rule.
+    Fault,
+    StarvedThermal,
+    /// A rule covers routed nets, and nothing here can tell whether they keep it.
+    UncheckedRule,
+    NeckDown,
+    ViaInPad,
+    TrackOnPlane,
+    ThinPourLink,
+    NearEdge,
+    UnderScrewHead,
+    ThinSupply,
+    EmptyClass,
+    LonePad,
+    /// A fault that was there before and lies outside what was asked for.
+    OtherFault,
+    Note,
+}
+
+impl Kind {
+    pub fn weight(self) -> Weight {
+        self.traits().0
+    }
+
+    /// What a list of such remarks is headed with. Neighbouring kinds may share one.
+    pub fn heading(self) -> &'static str {
+        self.traits().1
+    }
+
+    fn traits(self) -> (Weight, &'static str) {
+        match self {
+            Self::NoPath | Self::OffBoard | Self::Congestion | Self::OutOfTime | Self::Unconnected => {
+                (Weight::Open, "open")
+            }
+            Self::Fault => (Weight::Problem, "fault on the board"),
+            Self::StarvedThermal => (Weight::Problem, "starved thermal"),
+            Self::UncheckedRule => (Weight::Problem, "not checked"),
+            Self::NeckDown => (Weight::Compromise, "neck-down"),
+            Self::ViaInPad => (Weight::Compromise, "via in pad"),
+            Self::TrackOnPlane => (Weight::Compromise, "track on a plane"),
+            Self::ThinPourLink => (Weight::Compromise, "pour on a thin track"),
+            Self::NearEdge => (Weight::Compromise, "near the edge"),
+            Self::UnderScrewHead => (Weight::Compromise, "under a screw head"),
+            Self::ThinSupply => (Weight::Slip, "supply at the default width"),
+            Self::EmptyClass => (Weight::Slip, "class with no nets"),
+            Self::LonePad => (Weight::Slip, "named net with one pad"),
+            Self::OtherFault => (Weight::Note, "there before"),
+            Self::Note => (Weight::Note, "note"),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! What each cell and each move costs one net.
+
+use copperwave_board::{LayerId, LayerSet, Nm};
+use copperwave_grid::{Cell, Cells, Claimant, Grid, Ground, PadContact};
+
+use crate::plan::{NetPlan, Plan};
+use crate::tune;
+use crate::wave::{DIAGONAL_STEP, Field, Moves, STEP};
+
+/// The surcharge for a step at the last and the middle neck width.
+const NECK_PRICES: [u32; 2] = [5 * STEP, 3 * STEP];
+
+/// The last resorts that a net has been granted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Leave {
+    pub neck_down: bool,
+    pub cross_planes: bool,
+    pub via_in_pad: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Prices {
+    /// The surcharge for a step too near another net's copper; `None` forbids it.
+    pub overlap: Option<u32>,
+    /// The length of track that a via is worth.
+    pub via: Nm,
+    /// The surcharge for a step across a layer's grain.
+    pub cross_grain: u32,
+    /// Whether the front's grain runs up and down rather than across.
+    pub front_upright: bool,
+    /// How hard the wave is drawn to its target: over one it is quicker and less thorough.
+    pub greed: f64,
+}
+
+pub struct NetField<'a> {
+    full: Cells<'a>,
+    /// With their widths and surcharges, widest first.
+    necks: Vec<(Cells<'a>, Nm, u32)>,
+    full_width: Nm,
+    vias: Cells<'a>,
+    ground: &'a Ground,
+    via_plane: usize,
+    tolls: [u32; 256],
+    claimant: Claimant,
+    overlap: Option<u32>,
+    /// By [`PadContact`].
+    via_prices: [Option<u32>; 4],
+}
+
+impl<'a> NetField<'a> {
+    /// `None` if the grid lacks one of the net's maps.
+    pub fn new(grid: &'a Grid, plan: &NetPlan, leave: Leave, prices: &Prices) -> Option<Self> {
+        let cells = |profile| Some(grid.cells(grid.map(profile)?));
+        let narrower = plan.widths[1..].iter().rev().zip(NECK_PRICES).rev().filter(|_| leave.neck_down);
+        let necks = narrower.map(|(&width, price)| Some((cells(plan.track_profile(width))?, width, price)));
+        let via = via_price(grid, prices);
+        let size = grid.lattice.size();
+        Some(Self {
+            full: cells(plan.track_profile(plan.widths[0]))?,
+            necks: necks.collect::<Option<_>>()?,
+            full_width: plan.widths[0],
+            vias: cells(plan.via_profile())?,
+            ground: &grid.ground,
+            via_plane: size.cells(),
+            tolls: grid.ground.tolls(plan.net),
+            claimant: Claimant::new(plan.net),
+            overlap: prices.overlap,
+            via_prices: [Some(via), Some(via * 3 / 2), Some(via * 2), leave.via_in_pad.then_some(via * 12)],
+        })
+    }
+
+    #[inline(always)]
+    fn passes(&self, cell: Cell, heading: Option<usize>) -> bool {
+        cell.admits(self.claimant) && heading.is_none_or(|heading| !cell.bars(heading ^ 4))
+    }
+
+    /// Overlapping is dearest where it has been tried before, so that a dispute moves on to other nets.
+    #[inline(always)]
+    fn claim_price(&self, cell: Cell, history: u32) -> Option<u32> {
+        if cell.is_claimed_against(self.claimant) { Some(self.overlap? * (STEP + history) / STEP) } else { Some(0) }
+    }
+
+    /// The cheapest width for a step into a cell, with its surcharge.
+    #[inline(always)]
+    fn cheapest(&self, index: usize, heading: Option<usize>, history: u32) -> Option<(u32, Nm)> {
+        let price_on = |cells: Cells| {
+            let cell = cells.at(index);
+            if self.passes(cell, heading) { self.claim_price(cell, history) } else { None }
+        };
+        let mut best = price_on(self.full).map(|price| (price, self.full_width));
+        for &(cells, width, surcharge) in &self.necks {
+            if best.is_some_and(|(price, _)| price <= surcharge) {
+                break;
+            }
+            if let Some(price) = price_on(cells).map(|price| price + surcharge)
+                && best.is_none_or(|(least, _)| price < least)
+            {
+                best = Some((price, width));
+            }
+        }
+        best
+    }
+
+    pub fn width_at(&self, index: usize, heading: Option<usize>) -> Nm {
+        self.cheapest(index, heading, self.ground.at(index).1).map_or(self.full_width, |(_, width)| width)
+    }
+
+    /// Whether the board's own items leave the net room in a cell at some width.
+    pub fn admits(&self, index: usize) -> bool {
+        self.necks.last().map_or(self.full, |neck| neck.0).at(index).admits(self.claimant)
+    }
+}
+
+impl Field for NetField<'_> {
+    #[inline(always)]
+    fn enter(&self, index: usize, heading: Option<usize>) -> Option<u32> {
+        let (soil, history) = self.ground.at(index);
+        Some(self.cheapest(index, heading, history)?.0 + history + self.tolls[usize::from(soil)])
+    }
+
+    #[inline(always)]
+    fn via(&self, site: usize) -> Option<u32> {
+        /// A via spoils about as much room as this many steps of track.
+        const STEPS_SPOILT: u32 = 4;
+        let cell = self.vias.at(site);
+        if !cell.admits(self.claimant) {
+            return None;
+        }
+        let price = self.via_prices[cell.pad_contact() as usize]?;
+        let (soil, history) = self.ground.at(self.via_plane + site);
+        Some(price + STEPS_SPOILT * (self.claim_price(cell, history)? + history + self.tolls[usize::from(soil)]))
+    }
+}
+
+const _: () = assert!(PadContact::SmallPad as usize == 3);
+
+pub fn via_price(grid: &Grid, prices: &Prices) -> u32 {
+    (prices.via.0 * i64::from(STEP) / grid.lattice.pitch().0) as u32
+}
+
+/// How many times the usual price a net pays on a layer. A net with a plane dives for it at once; others shun it.
+pub fn layer_factor(plan: &Plan, net: &NetPlan, layer: LayerId) -> f64 {
+    match (net.poured.meets(plan.planes), plan.planes.contains(layer)) {
+        (true, _) if (net.poured & plan.planes).contains(layer) => 1.0,
+        (true, false) => 3.0,
+        (true, true) => 6.0,
+        (false, true) => tune!("PLANE", 2.0),
+        (false, false) if net.poured.is_empty() || net.poured.contains(layer) => 1.0,
+        (false, false) => 1.5,
+    }
+}
+
+pub fn moves(plan: &Plan, net: &NetPlan, leave: Leave, prices: &Prices, layer_count: usize) -> Moves {
+    let closed = if leave.cross_planes { LayerSet::NONE } else { plan.planes.without(net.poured) };
+    let signal_layers = plan.layers.without(plan.planes);
+    let steps = (0..layer_count).map(LayerId::from_index).map(|layer| {
+        // Signal layers alternate their grain, and so do planes among themselves, each against its outer neighbour.
+        let peers = if signal_layers.contains(layer) { signal_layers } else { plan.layers };
+        let upright = ((peers & LayerSet::first(layer.index())).len() % 2 == 0) == prices.front_upright;
+        let grain = if net.poured.contains(layer) || plan.layers.len() < 2 { 0 } else { prices.cross_grain };
+        let (along, across) = (STEP, STEP + grain);
+        let (level, plumb) = if upright { (across, along) } else { (along, across) };
+        let diagonal = DIAGONAL_STEP + (grain * 2).div_ceil(3);
+        let factor = layer_factor(plan, net, layer);
+        std::array::from_fn(|direction| {
+            Some((f64::from([level, diagonal, plumb, diagonal][direction % 4]) * factor) as u32)
+        })
+    });
+    Moves {
+        layers: net.layers.without(closed),
+        steps: steps.collect(),
+        bends: [0, tune!("BEND", 4) as u32, tune!("BEND", 4) as u32 * 3],
+    }
+}

@@ -1,0 +1,167 @@
+//! A wiring as vertices and edges: what dangles, what hangs together, and where it branches.
+
+use copperwave_board::{Copper, LayerId, LayerSet, Point, Track};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+
+use crate::wiring::{Tie, Wiring};
+
+/// A place where tracks end. A via is one vertex for all its layers.
+#[derive(Clone, Debug)]
+pub struct Vertex {
+    pub at: Point,
+    /// Indices into the wiring's copper and ties.
+    pub via: Option<usize>,
+    pub tracks: Vec<usize>,
+    pub ties: Vec<usize>,
+}
+
+/// Tracks of one layer and width, end to end, with nothing joining them between the ends.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub sample: Track,
+    pub points: Vec<Point>,
+    pub tracks: Vec<usize>,
+    /// The vertices of the first and the last point.
+    pub ends: [usize; 2],
+}
+
+pub struct Graph<'w> {
+    wiring: &'w Wiring,
+    pub vertices: Vec<Vertex>,
+    /// For each piece of copper, the vertices of its ends.
+    pub ends: Vec<[usize; 2]>,
+}
+
+impl<'w> Graph<'w> {
+    pub fn new(wiring: &'w Wiring) -> Self {
+        let mut graph = Self { wiring, vertices: Vec::new(), ends: vec![[0; 2]; wiring.copper.len()] };
+        let mut known = FxHashMap::<(Point, Option<LayerId>), usize>::default();
+        known.reserve(wiring.copper.len() * 2);
+        let mut vertex_at = |vertices: &mut Vec<Vertex>, at: Point, layer: Option<LayerId>| {
+            known.get(&(at, None)).copied().unwrap_or_else(|| {
+                *known.entry((at, layer)).or_insert_with(|| {
+                    vertices.push(Vertex { at, via: None, tracks: Vec::new(), ties: Vec::new() });
+                    vertices.len() - 1
+                })
+            })
+        };
+        for (index, copper) in wiring.copper.iter().enumerate() {
+            if let Copper::Via(via) = copper {
+                let vertex = vertex_at(&mut graph.vertices, via.at, None);
+                graph.vertices[vertex].via = Some(index);
+                graph.ends[index] = [vertex; 2];
+            }
+        }
+        for (index, copper) in wiring.copper.iter().enumerate() {
+            if let Copper::Track(track) = copper {
+                graph.ends[index] =
+                    [track.start, track.end].map(|at| vertex_at(&mut graph.vertices, at, Some(track.layer)));
+                for vertex in graph.ends[index] {
+                    graph.vertices[vertex].tracks.push(index);
+                }
+            }
+        }
+        for (index, tie) in wiring.ties.iter().enumerate() {
+            let vertex = vertex_at(&mut graph.vertices, tie.at, Some(tie.layer));
+            graph.vertices[vertex].ties.push(index);
+        }
+        graph
+    }
+
+    pub fn far_end(&self, track: usize, vertex: usize) -> usize {
+        self.ends[track][0] + self.ends[track][1] - vertex
+    }
+
+    /// Takes out tracks with a loose end, vias that join under two layers, and ties that hold nothing.
+    pub fn prune(&mut self) {
+        let mut doubtful: Vec<_> = (0..self.vertices.len()).collect();
+        while let Some(index) = doubtful.pop() {
+            let vertex = &self.vertices[index];
+            if let ([track], []) = (&vertex.tracks[..], &vertex.ties[..]) {
+                let (track, far) = (*track, self.far_end(*track, index));
+                self.vertices[index].tracks.clear();
+                self.vertices[far].tracks.retain(|&other| other != track);
+                doubtful.push(far);
+            }
+        }
+        for vertex in &mut self.vertices {
+            let tied = vertex.ties.iter().map(|&tie| self.wiring.ties[tie]);
+            if vertex.tracks.is_empty()
+                && (vertex.via.is_none()
+                    || tied.clone().all(|tie| tie.terminal == self.wiring.ties[vertex.ties[0]].terminal))
+            {
+                vertex.ties.clear();
+                vertex.via = None;
+                continue;
+            }
+            let used: LayerSet = tied.map(|tie| tie.layer).collect();
+            if vertex.tracks.iter().fold(used, |used, &track| used | self.wiring.copper[track].layers()).len() < 2 {
+                vertex.via = None;
+            }
+        }
+    }
+
+    pub fn vias(&self) -> impl Iterator<Item = usize> + '_ {
+        self.vertices.iter().filter_map(|vertex| vertex.via)
+    }
+
+    pub fn ties(&self) -> impl Iterator<Item = Tie> + '_ {
+        self.vertices.iter().flat_map(|vertex| &vertex.ties).map(|&tie| self.wiring.ties[tie])
+    }
+
+    fn continues_run(&self, vertex: &Vertex) -> bool {
+        let width = |track: usize| self.wiring.copper[track].radius();
+        vertex.via.is_none() && vertex.ties.is_empty() && matches!(vertex.tracks[..], [a, b] if width(a) == width(b))
+    }
+
+    /// Closed loops that touch nothing else are left out.
+    pub fn runs(&self) -> Vec<Run> {
+        let mut seen = vec![false; self.wiring.copper.len()];
+        let mut runs = Vec::new();
+        for (first, vertex) in self.vertices.iter().enumerate().filter(|(_, vertex)| !self.continues_run(vertex)) {
+            for &start in &vertex.tracks {
+                let Copper::Track(sample) = self.wiring.copper[start] else { continue };
+                let mut run = Run { sample, points: vec![vertex.at], tracks: Vec::new(), ends: [first; 2] };
+                let mut next = Some(start).filter(|&track| !seen[track]);
+                while let Some(track) = next {
+                    seen[track] = true;
+                    run.ends[1] = self.far_end(track, run.ends[1]);
+                    let reached = &self.vertices[run.ends[1]];
+                    run.points.push(reached.at);
+                    run.tracks.push(track);
+                    next = self.continues_run(reached).then(|| reached.tracks[0] + reached.tracks[1] - track);
+                }
+                if !run.tracks.is_empty() {
+                    runs.push(run);
+                }
+            }
+        }
+        runs
+    }
+
+    /// For each piece of copper, a label that it shares with the rest of its branch: all from one fork or tie to the
+    /// next. A via at a fork is a branch of its own.
+    pub fn branches(&self) -> Vec<usize> {
+        let mut sets = UnionFind::new(self.wiring.copper.len());
+        for vertex in self.vertices.iter().filter(|vertex| vertex.tracks.len() + vertex.ties.len() == 2) {
+            for other in vertex.tracks.iter().skip(1).chain(&vertex.via) {
+                sets.union(*vertex.tracks.first().unwrap_or(other), *other);
+            }
+        }
+        sets.into_labeling()
+    }
+
+    /// Labels that are equal for what hangs together: first one for each terminal, then one for each piece of copper.
+    pub fn pieces(&self, terminals: usize) -> Vec<usize> {
+        let mut sets = UnionFind::new(terminals + self.wiring.copper.len());
+        for vertex in &self.vertices {
+            let copper = vertex.tracks.iter().chain(&vertex.via).map(|index| terminals + index);
+            let mut members = copper.chain(vertex.ties.iter().map(|&tie| self.wiring.ties[tie].terminal.0));
+            if let Some(first) = members.next() {
+                members.for_each(|member| _ = sets.union(first, member));
+            }
+        }
+        sets.into_labeling()
+    }
+}

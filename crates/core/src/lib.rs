@@ -1,0 +1,119 @@
+//! The router: the wave, and above it nets in turn, negotiation, tidying and diagnosis.
+//!
+//! It does no I/O and knows no file format. The same board and settings give the same routing on any number of threads.
+
+mod clock;
+mod connect;
+mod field;
+mod graph;
+mod improve;
+mod ladder;
+mod legalise;
+mod negotiate;
+mod plan;
+mod polish;
+mod race;
+mod router;
+mod survey;
+mod tidy;
+mod tune;
+mod wave;
+mod wiring;
+
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use copperwave_board::{Board, Compromise, LayerSet, NetId, Nm, OpenConnection, Routing};
+use copperwave_layout::Layout;
+
+use crate::clock::Clock;
+use crate::plan::Plan;
+use crate::race::Waves;
+use crate::router::Router;
+
+/// How far inside a fill a track or via must end to count as joined to it.
+const FILL_DEPTH: Nm = Nm::from_um(60);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wave {
+    /// Least cost first, with 45° tracks, rip-up and tidying.
+    #[default]
+    LeastCost,
+    /// Lee's plain wave: right angles, one pass.
+    BreadthFirst,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings<'a> {
+    pub wave: Wave,
+    /// Another seed gives another try.
+    pub seed: u64,
+    /// When it passes, or `interrupted` is set, the best legal routing so far is returned.
+    pub deadline: Option<Instant>,
+    pub interrupted: Option<&'a AtomicBool>,
+    /// `None` routes all nets.
+    pub nets: Option<&'a [NetId]>,
+    /// The layers that may get tracks; `None` for all.
+    pub layers: Option<LayerSet>,
+    pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub stage: &'static str,
+    pub round: u32,
+    pub connections_left: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub routing: Routing,
+    /// The connections that the chosen nets lacked at the start.
+    pub connections: usize,
+    pub open: Vec<OpenConnection>,
+    pub compromises: Vec<Compromise>,
+    pub cut_short: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RouteError {
+    #[error("the board has {nets} nets; the limit is {limit}")]
+    TooManyNets { nets: usize, limit: usize },
+    #[error(
+        "the board needs {cells} grid cells at a pitch of {pitch} mm; the limit is {limit}, and 60,000 along a side"
+    )]
+    TooManyCells { cells: usize, pitch: Nm, limit: usize },
+}
+
+/// Routes a board on the current rayon pool. Whatever it returns is legal; what it could not join is listed.
+pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> {
+    let clock = Clock::new(settings);
+    let layout = Layout::new(board);
+    let plan = Plan::new(&layout, settings);
+    let connections = plan.nets.iter().map(|net| net.connections()).sum();
+    let grid = survey::survey(&layout, &plan, tune!("K", 2) as i64, (0.0, 0.0))?;
+    let mut router = Router::new(layout, plan, grid, Waves::new(settings.wave), &clock);
+    match settings.wave {
+        Wave::LeastCost => {
+            ladder::climb(&mut router, settings.seed);
+            let nets = ladder::order(&router, 0);
+            let signals: Vec<_> = nets.iter().copied().filter(|&net| router.plan.net(net).poured.is_empty()).collect();
+            log::debug!("polishing");
+            polish::polish(&mut router, &signals);
+            log::debug!("tidying");
+            tidy::tidy(&mut router, &nets);
+        }
+        Wave::BreadthFirst => {
+            let order = ladder::order(&router, settings.seed);
+            legalise::fill_in(&mut router, &order, &ladder::first_prices());
+        }
+    }
+    log::info!("missing {} work {}", router.missing(), router.work);
+    Ok(Outcome {
+        routing: router.routing(),
+        connections,
+        open: Vec::new(),
+        compromises: Vec::new(),
+        cut_short: clock.has_struck(),
+    })
+}

@@ -1,0 +1,266 @@
+//! Negotiated congestion (PathFinder; McMurchie and Ebeling, 1995), on branches.
+//!
+//! Nets may overlap at a price that rises each round, and places that stay disputed grow dearer. Disputes are found
+//! in exact geometry, so a round without any is a legal routing.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use copperwave_board::{Copper, NetId, Nm, Point, Rect, Shape};
+use copperwave_grid::Node;
+use copperwave_layout::{Obstruction, Owner};
+use rayon::prelude::*;
+
+use crate::connect::{Bounds, connect};
+use crate::field::{Leave, Prices};
+use crate::graph::Graph;
+use crate::router::Router;
+use crate::tune;
+use crate::wiring::Wiring;
+
+/// The last resorts that nets may be granted when their disputes drag on.
+#[derive(Clone, Copy, Debug)]
+pub struct Terms {
+    pub prices: Prices,
+    pub on_offer: Leave,
+    /// Rounds without a new low in disputes after which to give up.
+    pub patience: u32,
+    /// Work without a new low after which to give up.
+    pub stamina: u64,
+}
+
+/// A net with part of its wiring lifted, ready to be joined up again.
+struct Job {
+    net: NetId,
+    kept: Wiring,
+    rivals: Vec<NetId>,
+    areas: Vec<Rect>,
+}
+
+pub struct Negotiation {
+    pub terms: Terms,
+    overlap: f64,
+    round: u32,
+    /// The nets that have, or may have, a dispute.
+    pending: BTreeSet<NetId>,
+    /// Each net's place in the order of routing.
+    ranks: Vec<usize>,
+    /// The wirings of the round with the fewest disputes, and that number.
+    pub calmest: Option<(usize, Vec<Wiring>)>,
+}
+
+impl Negotiation {
+    pub fn new(router: &Router, order: &[NetId], terms: Terms) -> Self {
+        let mut ranks = vec![0; router.board().nets.len()];
+        for (rank, net) in order.iter().enumerate() {
+            ranks[net.index()] = rank;
+        }
+        Self {
+            terms,
+            overlap: tune!("P0", 30),
+            round: 0,
+            pending: order.iter().copied().collect(),
+            ranks,
+            calmest: None,
+        }
+    }
+
+    /// Returns whether it ended with no dispute left.
+    pub fn run(&mut self, router: &mut Router) -> bool {
+        let (mut lowest, mut low_round, mut low_work) = (usize::MAX, self.round, router.work);
+        self.pending.extend(router.routed_nets().into_iter().filter(|&net| router.net(net).missing > 0));
+        let mut retry_missing = true;
+        while !self.pending.is_empty() && !router.clock.has_run_out() {
+            let changed = self.reroute_pending(router, std::mem::take(&mut retry_missing));
+            let disputes = self.find_disputes(router, &changed);
+            self.round += 1;
+            self.overlap = (self.overlap * tune!("PG", 1.3)).min(tune!("PMAX", 300));
+            log::trace!(
+                "round {}: {disputes} disputes among {} nets, work {}",
+                self.round,
+                self.pending.len(),
+                router.work
+            );
+            router.clock.report("negotiating", self.round, router.missing() + disputes);
+            if disputes < lowest {
+                (lowest, low_round, low_work) = (disputes, self.round, router.work);
+                if disputes > 0 && self.calmest.as_ref().is_none_or(|(fewest, _)| disputes < *fewest) {
+                    self.calmest = Some((disputes, router.wirings()));
+                }
+            } else if self.round - low_round >= self.terms.patience || router.work - low_work > self.terms.stamina {
+                break;
+            }
+        }
+        log::debug!(
+            "round {}: {} nets in dispute (fewest {lowest}), {} connections missing, work {}",
+            self.round,
+            self.pending.len(),
+            router.missing(),
+            router.work
+        );
+        self.pending.is_empty()
+    }
+
+    /// Returns the nets that were rerouted.
+    fn reroute_pending(&mut self, router: &mut Router, retry_missing: bool) -> Vec<NetId> {
+        let mut queue: Vec<_> = std::mem::take(&mut self.pending).into_iter().collect();
+        queue.sort_by_key(|net| self.ranks[net.index()]);
+        let mut queue = VecDeque::from(queue);
+        let prices = Prices { overlap: Some(self.overlap as u32), ..self.terms.prices };
+        let mut changed = Vec::new();
+        while !queue.is_empty() {
+            let batch = self.next_batch(router, &mut queue, retry_missing);
+            let shared = &*router;
+            let route = |job: Job| {
+                let margin =
+                    Nm::from_mm(tune!("W0", 5) + tune!("WG", 0.5) * f64::from(shared.net(job.net).tries.min(60)));
+                (
+                    job.net,
+                    connect(
+                        shared,
+                        shared.plan.net(job.net),
+                        job.kept,
+                        &prices,
+                        Bounds { margin, limit: None, focus: None },
+                    ),
+                )
+            };
+            let attempts: Vec<_> = batch.into_par_iter().with_max_len(1).map(route).collect();
+            for (net, attempt) in attempts {
+                router.commit(net, attempt);
+                changed.push(net);
+                if router.net(net).missing > 0 && self.grant_next_resort(router, net) {
+                    queue.push_front(net);
+                }
+            }
+        }
+        changed
+    }
+
+    /// Nets that are searched for at the same time do not see each other move, so they should have little to do with
+    /// each other. The choice does not depend on the number of threads.
+    fn next_batch(&self, router: &mut Router, queue: &mut VecDeque<NetId>, retry_missing: bool) -> Vec<Job> {
+        let mut batch: Vec<Job> = Vec::new();
+        let mut passed_over = Vec::new();
+        while batch.len() < tune!("BATCH", 1) as usize && passed_over.len() < tune!("LOOK", 8) as usize {
+            let Some(net) = queue.pop_front() else { break };
+            if batch.iter().any(|job| job.rivals.contains(&net)) {
+                passed_over.push(net);
+                continue;
+            }
+            let Some((job, disputed)) = self.prepare(router, net, retry_missing) else { continue };
+            let meets = |other: &Job| other.areas.iter().any(|area| job.areas.iter().any(|own| own.overlaps(*area)));
+            if tune!("APART", 0) > 0.0 && batch.iter().any(meets) {
+                passed_over.push(net);
+                continue;
+            }
+            let step = tune!("HIST", 3) as u32;
+            disputed.into_iter().for_each(|node| router.grid.ground.add_history(node, step));
+            if !job.rivals.is_empty() {
+                self.count_try(router, net);
+            }
+            batch.push(job);
+        }
+        passed_over.into_iter().rev().for_each(|net| queue.push_front(net));
+        batch
+    }
+
+    /// The job of rerouting a net's disputed branches, and the cells in dispute. `None` if there is nothing to do.
+    fn prepare(&self, router: &Router, net: NetId, retry_missing: bool) -> Option<(Job, Vec<Node>)> {
+        let state = router.net(net);
+        let (mut disputed_copper, mut cells, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
+        router.conflicts(net, |index, obstruction| {
+            disputed_copper.push(index);
+            disputed_cells(router, &state.wiring.copper[index], &obstruction, &mut cells);
+            rivals.push(rival(&obstruction).unwrap_or(net));
+        });
+        if disputed_copper.is_empty() {
+            let job = Job { net, kept: state.wiring.clone(), rivals, areas: vec![router.plan.net(net).bounds()] };
+            return (state.missing > 0 && (retry_missing || self.round > 0)).then_some((job, cells));
+        }
+        cells.sort_unstable();
+        cells.dedup();
+        let branches = Graph::new(&state.wiring).branches();
+        let mut lifted = vec![false; branches.len()];
+        disputed_copper.iter().for_each(|&index| lifted[branches[index]] = true);
+        // A stubborn dispute may come from the shape of the tree rather than from one branch.
+        let all = state.tries % tune!("WHOLE", 8) as u32 == tune!("WHOLE", 8) as u32 - 1;
+        let boxes = |index: usize| {
+            let (a, b) = state.wiring.copper[index].ends();
+            Rect::spanning(a, b).grown(Nm::from_um(500))
+        };
+        let mut areas: Vec<_> = (0..branches.len()).filter(|&index| lifted[branches[index]]).map(boxes).collect();
+        if all {
+            let around: Vec<_> = disputed_copper.iter().map(|&index| boxes(index).grown(Nm::from_um(3000))).collect();
+            for index in (0..branches.len()).filter(|&index| around.iter().any(|area| area.overlaps(boxes(index)))) {
+                lifted[branches[index]] = true;
+                areas.push(boxes(index));
+            }
+        }
+        Some((Job { net, kept: state.wiring.without(|index| lifted[branches[index]]), rivals, areas }, cells))
+    }
+
+    fn count_try(&self, router: &mut Router, net: NetId) {
+        let (tries, leave, offer) = (router.count_try(net), router.net(net).leave, self.terms.on_offer);
+        let wide = router.plan.net(net).widths.len() > 2 || !router.plan.net(net).poured.is_empty();
+        let granted = Leave {
+            neck_down: leave.neck_down
+                || (offer.neck_down && tries >= if wide { 3 } else { tune!("NECKTRY", 8) as u32 }),
+            cross_planes: leave.cross_planes || offer.cross_planes,
+            via_in_pad: leave.via_in_pad || offer.via_in_pad,
+        };
+        router.grant(net, granted);
+    }
+
+    /// For a net that cannot be joined even by overlapping others. Returns whether there was anything left to grant.
+    fn grant_next_resort(&self, router: &mut Router, net: NetId) -> bool {
+        let (leave, offer) = (router.net(net).leave, self.terms.on_offer);
+        let next = if !leave.neck_down && router.plan.net(net).widths.len() > 1 {
+            Leave { neck_down: true, ..leave }
+        } else {
+            Leave {
+                cross_planes: leave.cross_planes || offer.cross_planes,
+                via_in_pad: leave.via_in_pad || offer.via_in_pad,
+                ..leave
+            }
+        };
+        router.grant(net, next);
+        next != leave
+    }
+
+    /// Every dispute has a party among the nets just rerouted. Returns the number of pairs of nets at odds.
+    fn find_disputes(&mut self, router: &Router, changed: &[NetId]) -> usize {
+        let pairs_of = |&net: &NetId| {
+            let mut pairs = Vec::new();
+            router.conflicts(net, |_, obstruction| {
+                let other = rival(&obstruction).unwrap_or(net);
+                pairs.push((net.min(other), net.max(other)));
+            });
+            pairs
+        };
+        let pairs: BTreeSet<_> = changed.par_iter().flat_map_iter(pairs_of).collect();
+        self.pending.extend(pairs.iter().flat_map(|&(one, other)| [one, other]));
+        pairs.len()
+    }
+
+    /// After wirings were changed from outside, any net may be in dispute.
+    pub fn reopen(&mut self, router: &Router) {
+        self.pending.extend(router.routed_nets());
+    }
+}
+
+/// The net whose routed copper is in the way; `None` for an item of the board itself.
+pub fn rival(obstruction: &Obstruction) -> Option<NetId> {
+    obstruction.part.net.filter(|_| matches!(obstruction.part.owner, Owner::Added(_)))
+}
+
+/// The cells under and beside a track or via that are too near to what obstructs it.
+pub fn disputed_cells(router: &Router, copper: &Copper, obstruction: &Obstruction, cells: &mut Vec<Node>) {
+    let lattice = &router.grid.lattice;
+    let layer = if let Copper::Track(track) = copper { track.layer } else { lattice.via_plane() };
+    let (a, b) = copper.ends();
+    let radius = Nm::round(lattice.pitch().f64() * tune!("HR", 1.1));
+    let reach = (obstruction.spacing.from_centre + lattice.pitch() * 3 / 4).f64();
+    let under = Shape::Capsule { a, b, radius };
+    let in_dispute = |place: Point| under.contains(place) && obstruction.part.shape.distance_to(place) < reach;
+    lattice.around_segment(a, b, radius, layer, |node, place| cells.extend(in_dispute(place).then_some(node)));
+}

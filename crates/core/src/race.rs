@@ -1,0 +1,79 @@
+//! Runs the waves for one connection.
+//!
+//! A wave that must pay dearly to enter its target's corner first floods everything cheaper, while one that starts
+//! in that corner pays at once. So when a search drags on, a second wave starts from the far end, and the first to
+//! arrive wins. They advance in fixed turns, so the winner does not depend on threads.
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::Wave;
+use crate::connect::Port;
+use crate::tune;
+use crate::wave::{BreadthFirst, Field, LeastCost, Path, Search, Status};
+
+/// Turns shorter than this are not worth handing to another thread.
+const SHARED_TURN: u64 = 2000;
+const LONGEST_TURN: u64 = 16_000;
+
+/// Scratch space for as many waves as run at once.
+#[derive(Debug)]
+pub struct Waves {
+    kind: Wave,
+    spare: Mutex<Vec<LeastCost>>,
+    plain: Mutex<BreadthFirst>,
+}
+
+impl Waves {
+    pub fn new(kind: Wave) -> Self {
+        Self { kind, spare: Mutex::default(), plain: Mutex::default() }
+    }
+
+    /// The path from `sources` to `targets[0]` and the work done. The second search runs back from `targets[1]`.
+    /// `steps` is the distance to cover.
+    pub fn race<F: Field + Sync>(
+        &self,
+        searches: [&Search<F>; 2],
+        sources: &[Port],
+        targets: [&[Port]; 2],
+        steps: u64,
+    ) -> (Option<Path>, u64) {
+        let node = |port: &Port| port.contact.node;
+        if self.kind == Wave::BreadthFirst {
+            let mut wave = self.plain.lock().unwrap_or_else(PoisonError::into_inner);
+            return (wave.find(searches[0], sources.iter().map(node), targets[0].iter().map(node)), wave.expansions);
+        }
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let started = |search, from: &[Port], to: &[Port]| {
+            let mut wave = spare().pop().unwrap_or_default();
+            wave.start(search, from.iter().map(|port| (node(port), port.cost)), to.iter().map(node));
+            wave
+        };
+        let mut forwards = started(searches[0], sources, targets[0]);
+        let mut status = forwards.advance(searches[0], tune!("HEAD", 500) as u64 + steps * tune!("HEADS", 10) as u64);
+        let mut work = (sources.len() + targets[0].len()) as u64 / 4;
+        if status == Status::Running {
+            let mut backwards = started(searches[1], targets[1], sources);
+            let mut turn = forwards.expansions;
+            status = reversed(backwards.advance(searches[1], turn));
+            while status == Status::Running {
+                turn = (turn * 5 / 4).min(LONGEST_TURN);
+                let (mut ahead, mut behind) =
+                    (|| forwards.advance(searches[0], turn), || backwards.advance(searches[1], turn));
+                let (ahead, behind) = if turn < SHARED_TURN { (ahead(), behind()) } else { rayon::join(ahead, behind) };
+                status = if ahead == Status::Running { reversed(behind) } else { ahead };
+            }
+            work += backwards.expansions;
+            spare().push(backwards);
+        }
+        work += forwards.expansions;
+        spare().push(forwards);
+        (if let Status::Found(path) = status { Some(path) } else { None }, work)
+    }
+}
+
+fn reversed(mut status: Status) -> Status {
+    if let Status::Found(path) = &mut status {
+        path.nodes.reverse();
+    }
+    status
+}

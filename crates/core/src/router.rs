@@ -1,0 +1,236 @@
+//! The state of a routing job: each net's wiring, held in step with the exact layout and the grid.
+
+use std::sync::OnceLock;
+
+use copperwave_board::{Board, Copper, LayerSet, NetId, Nm, Routing, nearest_on_segment};
+use copperwave_grid::{Contact, Grid};
+use copperwave_layout::{CopperId, Layout, Obstruction, Owner, Role};
+
+use crate::clock::Clock;
+use crate::connect::{Attempt, missing};
+use crate::field::Leave;
+use crate::plan::{Landing, NetPlan, Plan, TerminalId};
+use crate::race::Waves;
+use crate::wiring::Wiring;
+
+#[derive(Clone, Debug, Default)]
+pub struct NetState {
+    pub wiring: Wiring,
+    /// The layout's id for each piece of the wiring's copper.
+    ids: Vec<CopperId>,
+    pub missing: usize,
+    pub leave: Leave,
+    /// How often it has been ripped up.
+    pub tries: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Contacts {
+    pub inside: Vec<Contact>,
+    pub beside: Vec<Contact>,
+}
+
+pub struct Router<'a> {
+    pub layout: Layout<'a>,
+    pub plan: Plan,
+    pub grid: Grid,
+    pub waves: Waves,
+    pub clock: &'a Clock<'a>,
+    /// Cells expanded so far: the measure of effort.
+    pub work: u64,
+    nets: Vec<NetState>,
+    /// By net, terminal and landing, found when first needed.
+    contacts: Vec<Vec<Vec<OnceLock<Contacts>>>>,
+}
+
+impl<'a> Router<'a> {
+    pub fn new(layout: Layout<'a>, plan: Plan, grid: Grid, waves: Waves, clock: &'a Clock<'a>) -> Self {
+        let state = |net: &NetPlan| NetState { missing: net.connections(), ..NetState::default() };
+        let nets = plan.nets.iter().map(state).collect();
+        let contacts = plan.nets.iter().map(no_contacts).collect();
+        let mut router = Self { layout, plan, grid, waves, clock, work: 0, nets, contacts };
+        router.draw_maps();
+        router
+    }
+
+    pub fn board(&self) -> &'a Board {
+        self.layout.board()
+    }
+
+    #[inline]
+    pub fn net(&self, net: NetId) -> &NetState {
+        &self.nets[net.index()]
+    }
+
+    pub fn count_try(&mut self, net: NetId) -> u32 {
+        self.nets[net.index()].tries += 1;
+        self.net(net).tries
+    }
+
+    pub fn routed_nets(&self) -> Vec<NetId> {
+        self.plan.routed().map(|plan| plan.net).collect()
+    }
+
+    pub fn missing(&self) -> usize {
+        self.nets.iter().map(|net| net.missing).sum()
+    }
+
+    pub fn grant(&mut self, net: NetId, leave: Leave) {
+        let before = std::mem::replace(&mut self.nets[net.index()].leave, leave);
+        if leave.neck_down && !before.neck_down {
+            self.draw_maps();
+        }
+    }
+
+    /// Carries on, with all wiring as it is, on another grid.
+    pub fn use_grid(&mut self, grid: Grid) {
+        self.grid = grid;
+        self.contacts = self.plan.nets.iter().map(no_contacts).collect();
+        self.draw_maps();
+    }
+
+    /// Gives a net other terminals, with a wiring that refers to them.
+    pub fn replan(&mut self, plan: NetPlan, wiring: Wiring) {
+        let net = plan.net;
+        self.contacts[net.index()] = no_contacts(&plan);
+        self.plan.nets[net.index()] = plan;
+        self.rewire(net, wiring);
+    }
+
+    fn draw_maps(&mut self) {
+        let mut profiles = Vec::new();
+        for plan in self.plan.routed() {
+            let widths = if self.net(plan.net).leave.neck_down { &plan.widths[..] } else { &plan.widths[..1] };
+            profiles.extend(widths.iter().map(|&width| plan.track_profile(width)).chain([plan.via_profile()]));
+        }
+        let plan = &self.plan;
+        self.grid.add_maps(&self.layout, &profiles, |copper| claims_vias(plan, copper));
+    }
+
+    pub fn commit(&mut self, net: NetId, attempt: Attempt) {
+        self.work += attempt.work;
+        self.replace(net, attempt.wiring);
+        self.nets[net.index()].missing = attempt.missing;
+    }
+
+    /// Invariant: `wiring` is normalised.
+    pub fn rewire(&mut self, net: NetId, wiring: Wiring) {
+        self.commit(net, Attempt { missing: missing(self.plan.net(net), &wiring), wiring, work: 0 });
+    }
+
+    /// Touches only the copper that differs.
+    fn replace(&mut self, net: NetId, wiring: Wiring) {
+        let state = &mut self.nets[net.index()];
+        let (old, old_ids) = (std::mem::take(&mut state.wiring.copper), std::mem::take(&mut state.ids));
+        for (copper, &id) in old.iter().zip(&old_ids) {
+            if wiring.copper.binary_search(copper).is_err() {
+                self.layout.remove(id);
+                self.grid.release(&self.layout, copper, claims_vias(&self.plan, copper));
+            }
+        }
+        for copper in &wiring.copper {
+            state.ids.push(old.binary_search(copper).map(|index| old_ids[index]).unwrap_or_else(|_| {
+                self.grid.claim(&self.layout, copper, claims_vias(&self.plan, copper));
+                self.layout.add(*copper)
+            }));
+        }
+        state.wiring = wiring;
+    }
+
+    pub fn wirings(&self) -> Vec<Wiring> {
+        self.nets.iter().map(|net| net.wiring.clone()).collect()
+    }
+
+    pub fn restore(&mut self, wirings: &[Wiring]) {
+        for (net, wiring) in self.board().net_ids().zip(wirings) {
+            if *wiring != self.net(net).wiring {
+                self.rewire(net, wiring.clone());
+            }
+        }
+    }
+
+    /// Visits all that a net's copper comes too near to, with the index of that copper in its wiring.
+    pub fn conflicts<'s>(&'s self, net: NetId, mut visit: impl FnMut(usize, Obstruction<'s>)) {
+        let state = self.net(net);
+        for (index, (copper, &id)) in state.wiring.copper.iter().zip(&state.ids).enumerate() {
+            self.layout.any_obstruction(copper, |obstruction| {
+                if obstruction.part.owner != Owner::Added(id) {
+                    visit(index, obstruction);
+                }
+                false
+            });
+        }
+    }
+
+    /// Whether a net's present wiring could be replaced by this one without breaking a rule.
+    pub fn would_be_legal(&self, net: NetId, wiring: &Wiring) -> bool {
+        let old = &self.net(net).wiring.copper;
+        wiring.copper.iter().filter(|copper| old.binary_search(copper).is_err()).all(|copper| self.fits(copper, wiring.copper.iter().copied()))
+    }
+
+    /// Whether copper is clear of all but its net's routed copper, for which `own` stands in.
+    pub fn fits(&self, copper: &Copper, mut own: impl Iterator<Item = Copper>) -> bool {
+        let is_own = |obstruction: &Obstruction| {
+            matches!(obstruction.part.owner, Owner::Added(_)) && obstruction.part.net == copper.net()
+        };
+        let crowds = |other: Copper| match (copper, &other) {
+            (Copper::Via(via), Copper::Via(neighbour)) if via != neighbour => {
+                let spacing = self.layout.spacing_to(copper, other.item(), Role::Copper, other.layers(), true);
+                spacing.is_some_and(|spacing| neighbour.shape().distance_to(via.at) < spacing.from_centre.f64())
+            }
+            _ => false,
+        };
+        !self.layout.any_obstruction(copper, |obstruction| !is_own(&obstruction))
+            && (matches!(copper, Copper::Track(_)) || !own.any(crowds))
+    }
+
+    pub fn contacts(&self, plan: &NetPlan, terminal: TerminalId, landing: usize) -> &Contacts {
+        self.contacts[plan.net.index()][terminal.0][landing]
+            .get_or_init(|| self.find_contacts(plan, &plan.terminals[terminal.0].landings[landing]))
+    }
+
+    fn find_contacts(&self, plan: &NetPlan, landing: &Landing) -> Contacts {
+        let lattice = &self.grid.lattice;
+        let margin = plan.widths.last().map_or(Nm::ZERO, |&thinnest| thinnest * 3 / 10);
+        let mut found = Vec::new();
+        for layer in (landing.layers & plan.layers).iter() {
+            lattice.contacts_in(&landing.shape, margin, landing.spine.0, layer, &mut found);
+        }
+        // Cells beyond the outline are not blocked, only fenced off.
+        let meets_edge = self
+            .layout
+            .any_near(landing.shape.bounds().grown(margin), LayerSet::first(1), |part| part.role == Role::Edge);
+        if meets_edge {
+            found.retain(|contact| self.layout.is_on_board(lattice.place(contact.node)));
+        } else if !self.layout.is_on_board(landing.spine.0) {
+            found.clear();
+        }
+        for contact in &mut found {
+            contact.anchor = nearest_on_segment(lattice.place(contact.node), landing.spine.0, landing.spine.1);
+        }
+        let (inside, beside) =
+            found.into_iter().partition(|contact| landing.shape.contains(lattice.place(contact.node)));
+        Contacts { inside, beside }
+    }
+
+    /// All routed tracks and vias, net by net.
+    pub fn routing(&self) -> Routing {
+        let mut routing = Routing::default();
+        for copper in self.nets.iter().flat_map(|net| &net.wiring.copper) {
+            match *copper {
+                Copper::Track(track) => routing.tracks.push(track),
+                Copper::Via(via) => routing.vias.push(via),
+            }
+        }
+        routing
+    }
+}
+
+fn no_contacts(plan: &NetPlan) -> Vec<Vec<OnceLock<Contacts>>> {
+    plan.terminals.iter().map(|terminal| terminal.landings.iter().map(|_| OnceLock::new()).collect()).collect()
+}
+
+/// A track on its net's own plane only holds a way open for the fill. It steps aside for vias, which need not see it.
+fn claims_vias(plan: &Plan, copper: &Copper) -> bool {
+    !matches!(copper, Copper::Track(track) if track.net.is_some_and(|net| (plan.net(net).poured & plan.planes).contains(track.layer)))
+}

@@ -1,0 +1,44 @@
+//! Leaves the grid behind: small passes in exact geometry, each from a legal wiring to a legal wiring.
+
+mod anchor;
+mod hubs;
+mod looks;
+mod sketch;
+mod spread;
+mod straighten;
+mod widen;
+
+use copperwave_board::NetId;
+pub use sketch::pad_crowding;
+use sketch::Sketch;
+pub use widen::widest_fit;
+
+use crate::improve::improve;
+use crate::router::Router;
+use crate::tune;
+
+type Pass = fn(&mut Sketch);
+
+pub fn tidy(router: &mut Router, nets: &[NetId]) {
+    router.clock.report("tidying", 1, router.missing());
+    apply(router, nets, &[anchor::end_on_anchors, straighten::take_shortcuts]);
+    improve(router, nets, |router, net| (widen::widen_necks(router, net), 0));
+    let mut restless = nets.to_vec();
+    for _ in 0..tune!("TPASS", 2) as usize {
+        restless = apply(router, &restless, &[anchor::end_on_anchors, hubs::move_hubs, straighten::take_shortcuts]);
+    }
+    apply(router, nets, &[straighten::take_shortcuts, straighten::cut_corners, spread::use_spare_room, hubs::blunt_forks]);
+    improve(router, nets, |router, net| (widen::widen_necks(router, net), 0));
+}
+
+/// Returns the nets that changed.
+fn apply(router: &mut Router, nets: &[NetId], passes: &[Pass]) -> Vec<NetId> {
+    improve(router, nets, |router, net| {
+        let mut sketch = Sketch::new(router, net);
+        passes.iter().for_each(|pass| pass(&mut sketch));
+        let wiring = sketch.wiring();
+        // Ends that happen to meet become one vertex, which could leave a connection hanging on a pruned loop.
+        let whole = wiring == router.net(net).wiring || crate::connect::missing(router.plan.net(net), &wiring) <= router.net(net).missing;
+        (whole.then_some(wiring), 0)
+    })
+}

@@ -1,0 +1,85 @@
+//! Pulls runs straight between their hubs.
+
+use copperwave_board::{Nm, Point};
+
+use super::looks::{self, Meeting, crossing, elbows, heading, is_octilinear};
+use super::sketch::{Leg, Sketch, simplified};
+
+/// The most segments that one shortcut replaces. Repeating reaches further.
+const LONGEST_SPAN: usize = 7;
+
+/// A change must gain this much, so that rounding never sends two passes in circles.
+pub const LEAST_GAIN: f64 = 2000.0;
+
+/// Replaces stretches of a run by one or two segments wherever that looks better.
+pub fn take_shortcuts(sketch: &mut Sketch) {
+    for run in 0..sketch.runs.len() {
+        if matches!(sketch.runs[run].points[..], [a, b] if is_octilinear(b - a)) {
+            continue;
+        }
+        let ends = [0, 1].map(|end| sketch.meeting(Leg { run, end }));
+        let mut first = 0;
+        while first + 1 < sketch.runs[run].points.len() {
+            let last_point = sketch.runs[run].points.len() - 1;
+            let mut lasts = (first + 1..=last_point.min(first + LONGEST_SPAN)).rev();
+            let shortened = lasts.any(|last| shortcut(sketch, run, (first, last), &ends));
+            first = if shortened { first.saturating_sub(2) } else { first + 1 };
+        }
+    }
+}
+
+fn shortcut(sketch: &mut Sketch, run: usize, (first, last): (usize, usize), ends: &[Meeting; 2]) -> bool {
+    let points = &sketch.runs[run].points;
+    let (from, to) = (points[first], points[last]);
+    let [straight_first, diagonal_first] = elbows(from, to);
+    let mut ways = vec![[straight_first; 2]];
+    if diagonal_first != straight_first {
+        ways.extend([[diagonal_first; 2], [from; 2]]);
+    }
+    if last - first >= 3 {
+        let (leaving, arriving) = (heading(from, points[first + 1]), heading(points[last - 1], to));
+        ways.extend(crossing(from, leaving, to, arriving).map(|corner| [corner; 2]));
+    }
+    if last - first >= 2 && diagonal_first != straight_first {
+        // Straight, diagonal, straight: leaves two pads along their axes.
+        let lead = from.midpoint(straight_first);
+        ways.push([lead, lead + (to - straight_first)]);
+    }
+    replace_if_better(sketch, run, (first, last), ends, ways)
+}
+
+/// Each way is the two corners, perhaps equal, between the points `first` and `last`.
+fn replace_if_better(sketch: &mut Sketch, run: usize, (first, last): (usize, usize), ends: &[Meeting; 2], ways: Vec<[Point; 2]>) -> bool {
+    let points = &sketch.runs[run].points;
+    let (before, after) = (&points[first.saturating_sub(1)..=first], &points[last..points.len().min(last + 2)]);
+    let met = [(first == 0).then_some(&ends[0]), (last + 1 == points.len()).then_some(&ends[1])];
+    let cost = |between: &[Point]| looks::line(before.iter().chain(between).chain(after).copied(), met);
+    let present = cost(&points[first + 1..last]);
+    let mut gains: Vec<_> = ways.into_iter().map(|way| (present - cost(&way), way)).filter(|&(gain, _)| gain > LEAST_GAIN).collect();
+    gains.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let chosen = gains.into_iter().find(|&(gain, [one, other])| {
+        let line = [points[first], one, other, points[last]];
+        sketch.is_clear(run, &line) && gain + sketch.toll(run, &points[first..=last]) - sketch.toll(run, &line) > 0.0
+    });
+    let Some((_, way)) = chosen else { return false };
+    sketch.runs[run].points = simplified(points[..=first].iter().chain(&way).chain(&points[last..]).copied().collect());
+    true
+}
+
+/// Bevels the right and acute corners that no shortcut could take out.
+pub fn cut_corners(sketch: &mut Sketch) {
+    const BEVELS: [Nm; 5] = [Nm::from_um(1000), Nm::from_um(500), Nm::from_um(250), Nm::from_um(120), Nm::from_um(30)];
+    for run in 0..sketch.runs.len() {
+        let mut corner = 1;
+        while let Some(&[before, at, after]) = sketch.runs[run].points.get(corner - 1..=corner + 1) {
+            let (back, on) = (heading(at, before), heading(at, after));
+            if back.dot(on) > -0.5 {
+                let room = at.distance(before).min(at.distance(after)) * 0.7;
+                let bevel = |size: Nm| [back, on].map(|ray| at + Point::round(ray * size.f64().min(room)));
+                let ends = [0, 1].map(|end| sketch.meeting(Leg { run, end }));
+                replace_if_better(sketch, run, (corner - 1, corner + 1), &ends, BEVELS.map(bevel).to_vec());
+            }
+            corner += 1;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Lee's wave (C. Y. Lee, 1961). It sees only cells and prices.
+
+mod breadth_first;
+mod least_cost;
+mod queue;
+#[cfg(test)]
+mod tests;
+
+pub use breadth_first::BreadthFirst;
+use copperwave_board::LayerSet;
+use copperwave_grid::{Node, Size, Window};
+pub use least_cost::{LeastCost, Status};
+
+/// The price of a plain straight step, in which all others are counted.
+pub const STEP: u32 = 10;
+pub const DIAGONAL_STEP: u32 = 14;
+
+/// What the cells cost one net. `None` is blocked.
+pub trait Field {
+    /// The surcharge for a straight step into a cell. `heading` is `None` at a source or after a via.
+    fn enter(&self, index: usize, heading: Option<usize>) -> Option<u32>;
+
+    /// The whole price of a via at a site.
+    fn via(&self, site: usize) -> Option<u32>;
+}
+
+/// What moves cost wherever they are made.
+#[derive(Clone, Debug)]
+pub struct Moves {
+    pub layers: LayerSet,
+    /// By layer and direction; `None` forbids the step.
+    pub steps: Vec<[Option<u32>; 8]>,
+    /// For a turn of 0, 45 and 90 degrees.
+    pub bends: [u32; 3],
+}
+
+/// The estimate of what is left to pay, which draws the wave towards its target.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim {
+    pub cells: Window,
+    pub layers: LayerSet,
+    /// Per straight step, per diagonal step, and for being on none of the layers.
+    /// While these are under the true prices, the path found is a cheapest one.
+    pub straight: u32,
+    pub diagonal: u32,
+    pub via: u32,
+}
+
+impl Aim {
+    #[inline]
+    fn estimate(&self, node: Node) -> u32 {
+        let outside = |at: u16, low: u16, high: u16| u32::from(low.saturating_sub(at) | at.saturating_sub(high));
+        let (across, down) = (
+            outside(node.column, self.cells.left, self.cells.right),
+            outside(node.row, self.cells.top, self.cells.bottom),
+        );
+        let (long, short) = (across.max(down), across.min(down));
+        (long - short) * self.straight
+            + short * self.diagonal
+            + if self.layers.contains(node.layer) { 0 } else { self.via }
+    }
+}
+
+pub struct Search<'a, F> {
+    pub field: &'a F,
+    pub moves: &'a Moves,
+    pub size: Size,
+    /// Invariant: it lies within [`Size::interior`].
+    pub window: Window,
+    pub aim: Aim,
+    /// Paths that would cost more are not looked for.
+    pub limit: u32,
+}
+
+/// A way from a source to a target. Neighbours on different layers are joined by a via.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path {
+    pub nodes: Vec<Node>,
+    pub cost: u32,
+}

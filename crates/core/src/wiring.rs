@@ -1,0 +1,98 @@
+//! A net's routed copper, in exact geometry and apart from any grid.
+
+use copperwave_board::{Copper, LayerId, Point, Track, nearest_on_segment};
+
+use crate::graph::Graph;
+use crate::plan::TerminalId;
+
+/// Says that the copper that ends at a point joins a terminal there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tie {
+    pub at: Point,
+    pub layer: LayerId,
+    pub terminal: TerminalId,
+    /// Where the track would best end.
+    pub anchor: Point,
+}
+
+/// Straight tracks and vias, which count as joined only where they share an end.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Wiring {
+    pub copper: Vec<Copper>,
+    pub ties: Vec<Tie>,
+}
+
+impl Wiring {
+    pub fn add_track(&mut self, track: Track) {
+        if track.start != track.end {
+            self.copper.push(Copper::Track(track));
+        }
+    }
+
+    pub fn tracks(&self) -> impl Iterator<Item = &Track> {
+        self.copper.iter().filter_map(|copper| if let Copper::Track(track) = copper { Some(track) } else { None })
+    }
+
+    /// Cuts in two any track that passes through the point, so that a branch can start there.
+    pub fn split_at(&mut self, at: Point, layer: LayerId) {
+        for index in 0..self.copper.len() {
+            if let Copper::Track(track) = self.copper[index]
+                && track.layer == layer
+                && at != track.start
+                && at != track.end
+                && is_between(track.start, at, track.end)
+            {
+                self.copper[index] = Copper::Track(Track { end: at, ..track });
+                self.add_track(Track { start: at, ..track });
+            }
+        }
+    }
+
+    /// What is left without the copper that `lifted` picks by index, and without all that then leads nowhere.
+    pub fn without(&self, lifted: impl Fn(usize) -> bool) -> Self {
+        let kept = self.copper.iter().enumerate().filter(|&(index, _)| !lifted(index));
+        Self { copper: kept.map(|(_, copper)| *copper).collect(), ties: self.ties.clone() }.normalised()
+    }
+
+    /// Drops whatever dangles, merges straight runs, and sorts, so that equal wirings compare equal.
+    pub fn normalised(mut self) -> Self {
+        self.sort();
+        let mut graph = Graph::new(&self);
+        graph.prune();
+        let mut result = Self { copper: Vec::with_capacity(self.copper.len()), ties: graph.ties().collect() };
+        result.copper.extend(graph.vias().map(|index| self.copper[index]));
+        for run in graph.runs() {
+            let mut corners = run.points.iter().copied();
+            let (Some(mut start), Some(mut end)) = (corners.next(), corners.next()) else { continue };
+            for next in corners {
+                if !is_between(start, end, next) {
+                    result.add_track(Track { start, end, ..run.sample });
+                    start = end;
+                }
+                end = next;
+            }
+            result.add_track(Track { start, end, ..run.sample });
+        }
+        result.sort();
+        result
+    }
+
+    fn sort(&mut self) {
+        for copper in &mut self.copper {
+            if let Copper::Track(track) = copper
+                && track.end < track.start
+            {
+                std::mem::swap(&mut track.start, &mut track.end);
+            }
+        }
+        self.copper.sort_unstable();
+        self.copper.dedup();
+        self.ties.sort_unstable();
+        self.ties.dedup_by_key(|tie| (tie.at, tie.layer, tie.terminal));
+    }
+}
+
+/// Whether `middle` lies on the way from `start` to `end`, but for rounding.
+pub fn is_between(start: Point, middle: Point, end: Point) -> bool {
+    nearest_on_segment(middle, start, end).distance(middle) < 3.0
+}

@@ -1,0 +1,173 @@
+//! One map of cells for each size of track and via, kept in step with the routed copper.
+
+use copperwave_board::rules::ViaSize;
+use copperwave_board::{Board, Copper, LayerId, LayerSet, NetId, Nm, Point, Shape, Track};
+use copperwave_layout::{Layout, Role};
+use rayon::prelude::*;
+
+use crate::raster::Plane;
+use crate::{Cell, Claimant, Ground, Lattice, guides};
+
+/// A size of copper, under the rules of `net` and of all nets that the rules cannot tell from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    Track { net: NetId, width: Nm },
+    Via { net: NetId, size: ViaSize },
+}
+
+impl Profile {
+    pub fn net(self) -> NetId {
+        let (Self::Track { net, .. } | Self::Via { net, .. }) = self;
+        net
+    }
+
+    pub fn diameter(self) -> Nm {
+        match self {
+            Self::Track { width, .. } => width,
+            Self::Via { size, .. } => size.diameter,
+        }
+    }
+
+    /// A dot of such copper, to ask the rules with.
+    pub fn probe(self, board: &Board, layer: LayerId, at: Point) -> Copper {
+        match self {
+            Self::Track { net, width } => Copper::Track(Track::straight(net, layer, at, at, width)),
+            Self::Via { net, size } => Copper::Via(board.through_via(net, at, size.diameter, size.drill)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MapId(usize);
+
+/// Obstacles are grown by the profile's radius and clearance, so the copper itself shrinks to a point.
+#[derive(Clone, Debug)]
+struct Map {
+    profile: Profile,
+    /// A plane for each layer, or just one for vias.
+    cells: Vec<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub lattice: Lattice,
+    pub ground: Ground,
+    /// The layers that tracks may use; the other planes are never drawn.
+    layers: LayerSet,
+    maps: Vec<Map>,
+}
+
+impl Grid {
+    /// `profiles` are the sizes to align cells for, the commonest first. No map is drawn yet.
+    pub fn new(mut lattice: Lattice, layout: &Layout, layers: LayerSet, profiles: &[Profile]) -> Self {
+        guides::nudge(&mut lattice, layout, profiles);
+        Self { ground: Ground::new(lattice.size()), lattice, layers, maps: Vec::new() }
+    }
+
+    pub fn map(&self, profile: Profile) -> Option<MapId> {
+        self.maps.iter().position(|map| map.profile == profile).map(MapId)
+    }
+
+    /// Draws the maps that are still missing, with the claims of the copper routed so far.
+    pub fn add_maps(&mut self, layout: &Layout, profiles: &[Profile], claims_vias: impl Fn(&Copper) -> bool + Sync) {
+        let (known, size) = (self.maps.len(), self.lattice.size());
+        for &profile in profiles {
+            if self.map(profile).is_none() {
+                let planes = if let Profile::Via { .. } = profile { 1 } else { size.layers };
+                self.maps.push(Map { profile, cells: vec![0; size.plane() * planes] });
+            }
+        }
+        let (lattice, layers) = (&self.lattice, self.layers);
+        let mut planes = Vec::new();
+        for Map { profile, cells } in &mut self.maps[known..] {
+            for (index, cells) in cells.chunks_mut(size.plane()).enumerate() {
+                match profile {
+                    Profile::Via { .. } => {
+                        planes.push((*profile, Plane { lattice, layer: lattice.via_plane(), cells }))
+                    }
+                    Profile::Track { .. } if layers.contains(LayerId::from_index(index)) => {
+                        planes.push((*profile, Plane { lattice, layer: LayerId::from_index(index), cells }));
+                    }
+                    Profile::Track { .. } => {}
+                }
+            }
+        }
+        planes.into_par_iter().with_max_len(1).for_each(|(profile, mut plane)| {
+            plane.draw(layout, profile);
+            for (_, copper) in layout.added() {
+                let bears = match profile {
+                    Profile::Via { .. } => claims_vias(copper),
+                    Profile::Track { .. } => copper.layers().contains(plane.layer),
+                };
+                if bears {
+                    stamp(&mut plane, layout, profile, copper, 1);
+                }
+            }
+        });
+    }
+
+    /// Indexed by [`crate::Size::index`], or for a via map by [`crate::Size::site`].
+    #[inline]
+    pub fn cells(&self, map: MapId) -> Cells<'_> {
+        Cells(&self.maps[map.0].cells)
+    }
+
+    /// Marks the cells that are too near to routed copper. Without `claims_vias`, vias do not see it.
+    pub fn claim(&mut self, layout: &Layout, copper: &Copper, claims_vias: bool) {
+        self.add_claims(layout, copper, claims_vias, 1);
+    }
+
+    /// Undoes [`Self::claim`].
+    pub fn release(&mut self, layout: &Layout, copper: &Copper, claims_vias: bool) {
+        self.add_claims(layout, copper, claims_vias, -1);
+    }
+
+    fn add_claims(&mut self, layout: &Layout, copper: &Copper, claims_vias: bool, count: i64) {
+        let (lattice, plane) = (&self.lattice, self.lattice.size().plane());
+        for Map { profile, cells } in &mut self.maps {
+            match profile {
+                Profile::Via { .. } if claims_vias => {
+                    stamp(&mut Plane { lattice, layer: lattice.via_plane(), cells }, layout, *profile, copper, count);
+                }
+                Profile::Via { .. } => {}
+                Profile::Track { .. } => {
+                    for layer in (copper.layers() & self.layers).iter() {
+                        let cells = &mut cells[layer.index() * plane..][..plane];
+                        stamp(&mut Plane { lattice, layer, cells }, layout, *profile, copper, count);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The cells of one map.
+#[derive(Clone, Copy, Debug)]
+pub struct Cells<'a>(&'a [u64]);
+
+impl Cells<'_> {
+    #[inline]
+    pub fn at(self, index: usize) -> Cell {
+        Cell(self.0[index])
+    }
+}
+
+fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, copper: &Copper, count: i64) {
+    let ((a, b), lattice) = (copper.ends(), plane.lattice);
+    let probe = profile.probe(layout.board(), plane.layer, a);
+    let spacing = layout.spacing_to(&probe, copper.item(), Role::Copper, copper.layers(), false);
+    let (Some(net), Some(spacing)) = (copper.net(), spacing) else { return };
+    let mut radius = spacing.from_centre + copper.radius();
+    if let (Profile::Track { .. }, Copper::Via(_)) = (profile, copper) {
+        // The middle of a diagonal step comes nearer to a disc than its ends do.
+        radius = Nm::round((radius.f64().powi(2) + lattice.pitch().f64().powi(2) / 2.0).sqrt());
+    }
+    let (halo, size) = (Shape::Capsule { a, b, radius }, lattice.size());
+    let claim = Cell::claim(Claimant::new(net)).wrapping_mul(count as u64);
+    lattice.around_segment(a, b, radius, plane.layer, |node, place| {
+        if halo.distance_to(place) < 0.0 {
+            let cell = &mut plane.cells[size.site(node)];
+            *cell = cell.wrapping_add(claim);
+        }
+    });
+}

@@ -1,0 +1,137 @@
+//! The board's own items as blocked cells, for one size of track or via.
+
+use copperwave_board::rules::Item;
+use copperwave_board::{Copper, LayerId, LayerSet, Nm, Pad, Point, Shape};
+use copperwave_layout::{Layout, Part, Role};
+
+use crate::{Cell, Claimant, Lattice, Node, PadContact, Profile};
+
+/// Polygons with more corners, or longer than this, are drawn edge by edge rather than cell by cell.
+const FEW_CORNERS: usize = 8;
+const SMALL: Nm = Nm::from_um(8000);
+
+/// A pad this wide both ways may take vias.
+const THERMAL_PAD: Nm = Nm::from_um(1800);
+
+/// The solder mask to leave between a via and a surface pad's opening, where there is room.
+const MASK_DAM: Nm = Nm::from_um(130);
+
+/// One plane of a map while it is being drawn.
+pub(crate) struct Plane<'a> {
+    pub lattice: &'a Lattice,
+    pub layer: LayerId,
+    pub cells: &'a mut [u64],
+}
+
+impl Plane<'_> {
+    pub fn draw(&mut self, layout: &Layout, profile: Profile) {
+        let is_via = matches!(profile, Profile::Via { .. });
+        let layers = if is_via { layout.board().all_layers() } else { LayerSet::only(self.layer) };
+        for part in layout.fixed_parts().iter().filter(|part| part.layers.meets(layers)) {
+            let item = layout.item(part.owner);
+            if !is_via && is_within_ring(part, item, layout, self.layer) {
+                continue;
+            }
+            let probe = profile.probe(layout.board(), self.layer, part.shape.bounds().centre());
+            let spacing = |same_net| layout.spacing_to(&probe, item, part.role, part.layers, same_net);
+            if let Some(foreign) = spacing(false) {
+                let owner = part.net.map(Claimant::new);
+                self.draw_shape(&part.shape, foreign.from_centre, !is_via, |cell| cell.reserved(owner));
+            }
+            if let Some(own) = spacing(true).filter(|_| part.net.is_some()) {
+                self.draw_shape(&part.shape, own.from_centre, !is_via, |cell| cell.reserved(None));
+            }
+            if let (Item::Pad(pad), Role::Copper, Copper::Via(_)) = (item, part.role, probe) {
+                self.mark_pad(pad, &part.shape, probe.radius());
+            }
+        }
+    }
+
+    fn mark_pad(&mut self, pad: &Pad, shape: &Shape, via_radius: Nm) {
+        if pad.net.is_none() {
+            return;
+        }
+        let opening = pad.mask_expansion.into_iter().flatten().max().unwrap_or_default().clamp(Nm::ZERO, MASK_DAM);
+        self.draw_shape(shape, via_radius + opening + MASK_DAM, false, |cell| cell.touching(PadContact::Near));
+        if pad.is_surface() {
+            let thermal = pad.copper.iter().all(|copper| copper.size.0.min(copper.size.1) >= THERMAL_PAD);
+            let contact = if thermal { PadContact::ThermalPad } else { PadContact::SmallPad };
+            self.draw_shape(shape, via_radius + Nm::from_um(10), false, |cell| cell.touching(contact));
+        }
+    }
+
+    #[inline]
+    fn change(&mut self, node: Node, change: impl Fn(Cell) -> Cell) {
+        let cell = &mut self.cells[self.lattice.size().site(node)];
+        *cell = change(Cell(*cell)).0;
+    }
+
+    /// Changes the cells nearer than `halo` to the shape, and perhaps bars the steps that graze it from outside.
+    fn draw_shape(&mut self, shape: &Shape, halo: Nm, bar_steps: bool, change: impl Fn(Cell) -> Cell + Copy) {
+        let (lattice, layer, bounds) = (self.lattice, self.layer, shape.bounds());
+        // A step whose ends are both beyond `grazing` cannot dip into the halo.
+        let (to_core, half_step) = ((halo + shape.radius()).f64(), lattice.pitch().f64() * 1.3);
+        let grazing = if bar_steps {
+            (to_core * to_core + half_step * half_step).sqrt() - shape.radius().f64()
+        } else {
+            halo.f64()
+        };
+        let mut visit = |node: Node, place: Point| {
+            let distance = shape.distance_to(place);
+            if distance < halo.f64() {
+                self.change(node, change);
+            } else if distance < grazing {
+                self.bar_grazing_steps(node, place, distance, shape, halo);
+            }
+        };
+        match shape {
+            Shape::Capsule { a, b, radius } => {
+                lattice.around_segment(*a, *b, *radius + Nm::round(grazing), layer, visit)
+            }
+            Shape::Polygon { ring, .. } if ring.len() <= FEW_CORNERS && bounds.width().max(bounds.height()) < SMALL => {
+                lattice.around_rect(bounds.grown(Nm::round(grazing)), layer, &mut visit);
+            }
+            Shape::Polygon { radius, .. } => {
+                for (a, b) in shape.edges() {
+                    self.draw_shape(&Shape::Capsule { a, b, radius: *radius }, halo, bar_steps, change);
+                }
+                lattice.inside(shape.edges(), |row, columns| {
+                    for node in columns.map(|column| Node { layer, row, column }) {
+                        if lattice.nudge(node).is_none() || shape.contains(lattice.place(node)) {
+                            self.change(node, change);
+                        }
+                    }
+                });
+            }
+        }
+    }
+
+    fn bar_grazing_steps(&mut self, node: Node, place: Point, distance: f64, shape: &Shape, halo: Nm) {
+        let (from_core, halo_from_core) = (distance + shape.radius().f64(), (halo + shape.radius()).f64());
+        let tangent_squared = from_core * from_core - halo_from_core * halo_from_core;
+        for direction in 0..8 {
+            let neighbour = node.stepped(direction);
+            let end = self.lattice.place(neighbour);
+            // A dip lies in the nearer half of the step for one of its ends; that end finds it.
+            let middle_in_reach = (end - place).vec().hypot2() / 4.0 > tangent_squared;
+            if middle_in_reach
+                && shape.distance_to(end) >= halo.f64()
+                && shape.distance_to_segment(place, end) < halo.f64()
+            {
+                self.change(node, |cell| cell.barred(direction));
+                self.change(neighbour, |cell| cell.barred(direction ^ 4));
+            }
+        }
+    }
+}
+
+/// Whether a hole's halo is sure to lie within that of the ring round it, so that drawing it adds nothing.
+fn is_within_ring(part: &Part, item: Item, layout: &Layout, layer: LayerId) -> bool {
+    let (Role::Hole, Item::Pad(pad), Shape::Capsule { a, b, radius }) = (part.role, item, &part.shape) else {
+        return false;
+    };
+    let ring = pad.copper_on(layer).filter(|copper| !copper.custom && a == b && copper.centre == *a);
+    let clearance = pad.clearance.unwrap_or(layout.board().class_of(pad.net).clearance);
+    part.net.is_some()
+        && ring.is_some_and(|copper| copper.size.0.min(copper.size.1) / 2 - *radius + clearance >= part.reach)
+}

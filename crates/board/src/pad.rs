@@ -64,6 +64,11 @@ impl Pad {
         self.copper.iter().find(|copper| copper.layers.contains(layer))
     }
 
+    /// Whether it is as large as a thermal pad, where a via does not rob the joint of its solder.
+    pub fn may_take_vias(&self) -> bool {
+        self.copper.iter().all(|copper| copper.size.0.min(copper.size.1) >= Nm::from_um(1800))
+    }
+
     pub fn is_surface(&self) -> bool {
         matches!(self.kind, PadKind::Smd | PadKind::Connector)
     }

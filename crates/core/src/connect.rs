@@ -144,6 +144,13 @@ fn spots(plan: &NetPlan, wiring: &Wiring, focus: Option<Rect>) -> Vec<Spot> {
     spots
 }
 
+impl Port {
+    /// For a search that is no part of growing a tree.
+    pub fn free(contact: Contact) -> Self {
+        Self { contact, cost: 0, terminal: None, piece: 0 }
+    }
+}
+
 impl Spot {
     fn new(spine: (Point, Point), layers: LayerSet, piece: usize, what: Member) -> Self {
         Self { spine, layers, piece, what, nearest: (f64::INFINITY, spine.0, spine.0), tree_layers: layers }

@@ -2,8 +2,11 @@
 //!
 //! It does no I/O and knows no file format. The same board and settings give the same routing on any number of threads.
 
+mod bottleneck;
 mod clock;
+mod compromises;
 mod connect;
+mod diagnose;
 mod field;
 mod graph;
 mod improve;
@@ -12,6 +15,7 @@ mod legalise;
 mod negotiate;
 mod plan;
 mod polish;
+mod pours;
 mod race;
 mod router;
 mod survey;
@@ -73,6 +77,8 @@ pub struct Outcome {
     pub open: Vec<OpenConnection>,
     pub compromises: Vec<Compromise>,
     pub cut_short: bool,
+    /// The cells that waves expanded: a measure of effort that does not depend on the machine.
+    pub work: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -108,12 +114,16 @@ pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> 
             legalise::fill_in(&mut router, &order, &ladder::first_prices());
         }
     }
-    log::info!("missing {} work {}", router.missing(), router.work);
+    let fills = pours::settle(&mut router, settings.wave == Wave::LeastCost);
+    let work = router.work;
+    let (routing, compromises) = (router.routing(), compromises::list(&router, &fills));
+    let open = diagnose::open_connections(router, &fills);
     Ok(Outcome {
-        routing: router.routing(),
+        routing: Routing { fills, ..routing },
         connections,
-        open: Vec::new(),
-        compromises: Vec::new(),
+        open,
+        compromises,
         cut_short: clock.has_struck(),
+        work,
     })
 }

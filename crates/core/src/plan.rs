@@ -16,7 +16,7 @@ const THINNEST_NECK: Nm = Nm::from_um(150);
 /// An inner layer is a plane when zones cover this share of the board on it.
 const PLANE_SHARE: f64 = 0.5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TerminalId(pub usize);
 
 /// A shape on which a track may end.
@@ -26,14 +26,12 @@ pub struct Landing {
     pub layers: LayerSet,
     /// The segment on which a track would best end; a single point for a pad or a via.
     pub spine: (Point, Point),
-    pub pad: Option<PadId>,
+    pub owner: Owner,
 }
 
 /// Copper of a net that hangs together without any routing.
 #[derive(Clone, Debug, Default)]
 pub struct Terminal {
-    /// One of its items; `None` if it is only fills.
-    pub owner: Option<Owner>,
     pub landings: Vec<Landing>,
     pub fills: Vec<(LayerId, Arc<FillIndex>)>,
 }
@@ -50,7 +48,8 @@ pub struct NetPlan {
     pub layers: LayerSet,
     /// The layers on which it has a zone.
     pub poured: LayerSet,
-    /// Empty for a net that is not to be routed.
+    /// Whether it was chosen, and had something to join.
+    pub wanted: bool,
     pub terminals: Vec<Terminal>,
 }
 
@@ -62,7 +61,37 @@ pub struct Plan {
     pub planes: LayerSet,
 }
 
+impl Landing {
+    pub fn pad(&self) -> Option<PadId> {
+        if let Owner::Pad(pad) = self.owner { Some(pad) } else { None }
+    }
+}
+
+impl Terminal {
+    /// The item that a track ending at a point would touch; `None` if only a fill is there.
+    pub fn owner_at(&self, at: Point, layer: LayerId, reach: Nm) -> Option<Owner> {
+        let near = self
+            .landings
+            .iter()
+            .filter(|landing| landing.layers.contains(layer) && landing.shape.bounds().grown(reach).contains(at));
+        let gaps = near.map(|landing| (Nm::round(landing.shape.distance_to(at)), landing.owner));
+        gaps.min().filter(|&(gap, _)| gap <= reach).map(|(_, owner)| owner)
+    }
+}
+
 impl NetPlan {
+    pub fn fills(&self) -> impl Iterator<Item = (TerminalId, LayerId, &FillIndex)> + Clone {
+        let terminals = self.terminals.iter().enumerate();
+        terminals.flat_map(|(index, terminal)| {
+            terminal.fills.iter().map(move |(layer, fill)| (TerminalId(index), *layer, &**fill))
+        })
+    }
+
+    /// How far outside a pad a track may end and still overlap it well.
+    pub fn overhang(&self) -> Nm {
+        self.widths[self.widths.len() - 1] * 3 / 10
+    }
+
     pub fn track_profile(&self, width: Nm) -> Profile {
         Profile::Track { net: self.kin, width }
     }
@@ -99,6 +128,7 @@ impl Plan {
                 via: board.via_size(net),
                 layers,
                 poured: zones.fold(LayerSet::NONE, |set, zone| set | zone.layers),
+                wanted: terminals.len() > 1,
                 terminals,
             }
         };
@@ -115,7 +145,7 @@ impl Plan {
 
     /// The nets that have something to join.
     pub fn routed(&self) -> impl Iterator<Item = &NetPlan> {
-        self.nets.iter().filter(|plan| plan.connections() > 0)
+        self.nets.iter().filter(|plan| plan.wanted)
     }
 
     /// The sizes that tracks and vias will have, the one that serves the most connections first.
@@ -158,9 +188,9 @@ impl<'l> Landings<'l> {
         let mut landings = Vec::new();
         for part in group.owners.iter().filter_map(|owner| self.parts.get(owner)).flatten() {
             let (shape, layers) = (part.shape.clone(), part.layers);
-            let (Owner::Pad(id), Item::Pad(pad)) = (part.owner, self.layout.item(part.owner)) else {
+            let Item::Pad(pad) = self.layout.item(part.owner) else {
                 let spine = shape.edges().next().unwrap_or_default();
-                landings.push(Landing { shape, layers, spine, pad: None });
+                landings.push(Landing { shape, layers, spine, owner: part.owner });
                 continue;
             };
             let centre =
@@ -168,13 +198,13 @@ impl<'l> Landings<'l> {
             let ringed = if pad.hole.is_some() { layers.without(pad.optional_rings) } else { layers };
             if let Some(hole) = pad.hole.clone().filter(|_| ringed != layers) {
                 let spine = (pad.position, pad.position);
-                landings.push(Landing { shape: hole, layers: layers.without(ringed), spine, pad: Some(id) });
+                landings.push(Landing { shape: hole, layers: layers.without(ringed), spine, owner: part.owner });
             }
             if !ringed.is_empty() {
-                landings.push(Landing { shape, layers: ringed, spine: (centre, centre), pad: Some(id) });
+                landings.push(Landing { shape, layers: ringed, spine: (centre, centre), owner: part.owner });
             }
         }
-        Terminal { owner: group.owners.first().copied(), landings, fills: Vec::new() }
+        Terminal { landings, fills: Vec::new() }
     }
 }
 
@@ -192,7 +222,7 @@ fn widths(board: &Board, net: NetId, layers: LayerSet, terminals: &[Terminal]) -
     let by_layer = || layers.iter().map(|layer| board.track_widths(net, layer));
     let full = by_layer().map(|widths| widths.preferred).max().unwrap_or(THINNEST_NECK);
     let legal = by_layer().map(|widths| widths.min).max().unwrap_or(full);
-    let pads = terminals.iter().flat_map(|terminal| &terminal.landings).filter_map(|landing| landing.pad);
+    let pads = terminals.iter().flat_map(|terminal| &terminal.landings).filter_map(|landing| landing.pad());
     let pad_widths = pads
         .flat_map(|pad| &board.pad(pad).copper)
         .filter(|copper| !copper.custom)

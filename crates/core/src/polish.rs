@@ -18,7 +18,13 @@ const WORTHWHILE: Nm = Nm::from_um(100);
 const SMALL_TREE: usize = 7;
 
 pub fn prices() -> Prices {
-    Prices { overlap: None, via: Nm::from_mm(tune!("PVIA", 6.0)), cross_grain: 0, front_upright: false, greed: tune!("PGREED", 1.15) }
+    Prices {
+        overlap: None,
+        via: Nm::from_mm(tune!("PVIA", 6.0)),
+        cross_grain: 0,
+        front_upright: false,
+        greed: tune!("PGREED", 1.15),
+    }
 }
 
 pub fn polish(router: &mut Router, nets: &[NetId]) {
@@ -86,13 +92,25 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
         // An earlier change may have cut or merged some of it; the branch is what now holds its first piece.
         let Ok(first) = wiring.copper.binary_search(&lift[0]) else { continue };
         let labels = Graph::new(&wiring).branches();
-        let kept = if lift.len() == wiring.copper.len() { Wiring::default() } else { wiring.without(|index| labels[index] == labels[first]) };
+        let kept = if lift.len() == wiring.copper.len() {
+            Wiring::default()
+        } else {
+            wiring.without(|index| labels[index] == labels[first])
+        };
         let lifted = worth_beyond(router, net, &wiring, &kept) - worth_beyond(router, net, &kept, &wiring);
         let limit = (lifted * prices().greed * f64::from(STEP) / router.grid.lattice.pitch().f64()) as u32 + 2 * STEP;
         let margin = if among_fills { Nm::from_um(2500) } else { Nm::from_mm(tune!("PMARGIN", 4.0)) };
-        let attempt = connect(router, plan, kept, &prices(), Bounds { margin, limit: Some(limit), focus: among_fills.then_some(area) });
+        let attempt = connect(
+            router,
+            plan,
+            kept,
+            &prices(),
+            Bounds { margin, limit: Some(limit), focus: among_fills.then_some(area) },
+        );
         work += attempt.work;
-        let saving = || worth_beyond(router, net, &wiring, &attempt.wiring) - worth_beyond(router, net, &attempt.wiring, &wiring);
+        let saving = || {
+            worth_beyond(router, net, &wiring, &attempt.wiring) - worth_beyond(router, net, &attempt.wiring, &wiring)
+        };
         if attempt.missing == 0 && saving() > WORTHWHILE.f64() && router.would_be_legal(net, &attempt.wiring) {
             wiring = attempt.wiring;
         }

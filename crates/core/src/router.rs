@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use copperwave_board::{Board, Copper, LayerSet, NetId, Nm, Routing, nearest_on_segment};
+use copperwave_board::{Board, Copper, LayerSet, NetId, Routing, nearest_on_segment};
 use copperwave_grid::{Contact, Grid};
 use copperwave_layout::{CopperId, Layout, Obstruction, Owner, Role};
 
@@ -89,12 +89,11 @@ impl<'a> Router<'a> {
         self.draw_maps();
     }
 
-    /// Gives a net other terminals, with a wiring that refers to them.
-    pub fn replan(&mut self, plan: NetPlan, wiring: Wiring) {
+    /// Gives a net other terminals. Its wiring's ties are void until it is rewired.
+    pub fn replan(&mut self, plan: NetPlan) {
         let net = plan.net;
         self.contacts[net.index()] = no_contacts(&plan);
         self.plan.nets[net.index()] = plan;
-        self.rewire(net, wiring);
     }
 
     fn draw_maps(&mut self) {
@@ -165,7 +164,11 @@ impl<'a> Router<'a> {
     /// Whether a net's present wiring could be replaced by this one without breaking a rule.
     pub fn would_be_legal(&self, net: NetId, wiring: &Wiring) -> bool {
         let old = &self.net(net).wiring.copper;
-        wiring.copper.iter().filter(|copper| old.binary_search(copper).is_err()).all(|copper| self.fits(copper, wiring.copper.iter().copied()))
+        wiring
+            .copper
+            .iter()
+            .filter(|copper| old.binary_search(copper).is_err())
+            .all(|copper| self.fits(copper, wiring.copper.iter().copied()))
     }
 
     /// Whether copper is clear of all but its net's routed copper, for which `own` stands in.
@@ -191,7 +194,7 @@ impl<'a> Router<'a> {
 
     fn find_contacts(&self, plan: &NetPlan, landing: &Landing) -> Contacts {
         let lattice = &self.grid.lattice;
-        let margin = plan.widths.last().map_or(Nm::ZERO, |&thinnest| thinnest * 3 / 10);
+        let margin = plan.overhang();
         let mut found = Vec::new();
         for layer in (landing.layers & plan.layers).iter() {
             lattice.contacts_in(&landing.shape, margin, landing.spine.0, layer, &mut found);
@@ -216,8 +219,10 @@ impl<'a> Router<'a> {
     /// All routed tracks and vias, net by net.
     pub fn routing(&self) -> Routing {
         let mut routing = Routing::default();
-        for copper in self.nets.iter().flat_map(|net| &net.wiring.copper) {
-            match *copper {
+        let mut added: Vec<_> = self.layout.added().map(|(_, copper)| *copper).collect();
+        added.sort_unstable();
+        for copper in added {
+            match copper {
                 Copper::Track(track) => routing.tracks.push(track),
                 Copper::Via(via) => routing.vias.push(via),
             }

@@ -52,6 +52,11 @@ impl Size {
         node.layer.index() * self.plane() + self.site(node)
     }
 
+    pub fn node(self, index: usize) -> Node {
+        let (layer, site) = (LayerId::from_index(index / self.plane()), index % self.plane());
+        Node { layer, row: (site / self.columns) as u16, column: (site % self.columns) as u16 }
+    }
+
     /// Everything inside the wall of border cells.
     pub fn interior(self) -> Window {
         Window { left: 1, top: 1, right: self.columns as u16 - 2, bottom: self.rows as u16 - 2 }

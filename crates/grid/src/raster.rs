@@ -10,9 +10,6 @@ use crate::{Cell, Claimant, Lattice, Node, PadContact, Profile};
 const FEW_CORNERS: usize = 8;
 const SMALL: Nm = Nm::from_um(8000);
 
-/// A pad this wide both ways may take vias.
-const THERMAL_PAD: Nm = Nm::from_um(1800);
-
 /// The solder mask to leave between a via and a surface pad's opening, where there is room.
 const MASK_DAM: Nm = Nm::from_um(130);
 
@@ -54,8 +51,7 @@ impl Plane<'_> {
         let opening = pad.mask_expansion.into_iter().flatten().max().unwrap_or_default().clamp(Nm::ZERO, MASK_DAM);
         self.draw_shape(shape, via_radius + opening + MASK_DAM, false, |cell| cell.touching(PadContact::Near));
         if pad.is_surface() {
-            let thermal = pad.copper.iter().all(|copper| copper.size.0.min(copper.size.1) >= THERMAL_PAD);
-            let contact = if thermal { PadContact::ThermalPad } else { PadContact::SmallPad };
+            let contact = if pad.may_take_vias() { PadContact::ThermalPad } else { PadContact::SmallPad };
             self.draw_shape(shape, via_radius + Nm::from_um(10), false, |cell| cell.touching(contact));
         }
     }

@@ -15,8 +15,13 @@ pub fn end_on_anchors(sketch: &mut Sketch) {
             let points: Vec<_> = sketch.outwards(leg).collect();
             (0..points.len().min(3)).rev().find_map(|join| {
                 let corners = elbows(tie.anchor, points[join]).into_iter().chain((join == 0).then_some(tie.anchor));
-                let onwards = |corner| points.get(join + 1).is_none_or(|&next| (points[join] - corner).vec().dot((next - points[join]).vec()) >= 0.0);
-                let mut clear = corners.filter(|&corner| onwards(corner) && sketch.is_clear(leg.run, &[tie.anchor, corner, points[join]]));
+                let onwards = |corner| {
+                    points
+                        .get(join + 1)
+                        .is_none_or(|&next| (points[join] - corner).vec().dot((next - points[join]).vec()) >= 0.0)
+                };
+                let mut clear = corners
+                    .filter(|&corner| onwards(corner) && sketch.is_clear(leg.run, &[tie.anchor, corner, points[join]]));
                 Some([tie.anchor, clear.next()?].into_iter().chain(points[join..].iter().copied()).collect::<Vec<_>>())
             })
         });

@@ -8,8 +8,12 @@ use super::looks::{self, ACUTE_ANGLE, Meeting, crossing, elbows, fork, heading};
 use super::sketch::{Leg, Sketch};
 use super::straighten::LEAST_GAIN;
 
-const AXES: [Vec2; 4] =
-    [Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0), Vec2::new(FRAC_1_SQRT_2, FRAC_1_SQRT_2), Vec2::new(FRAC_1_SQRT_2, -FRAC_1_SQRT_2)];
+const AXES: [Vec2; 4] = [
+    Vec2::new(1.0, 0.0),
+    Vec2::new(0.0, 1.0),
+    Vec2::new(FRAC_1_SQRT_2, FRAC_1_SQRT_2),
+    Vec2::new(FRAC_1_SQRT_2, -FRAC_1_SQRT_2),
+];
 
 /// How many segments of each leg a move may redraw.
 const REACH: usize = 2;
@@ -48,7 +52,8 @@ pub fn blunt_forks(sketch: &mut Sketch) {
             let at = sketch.hubs[hub].at;
             sketch.outwards(leg).nth(1).is_some_and(|next| sketch.meeting(leg).cost(heading(at, next)) >= ACUTE_ANGLE)
         };
-        if sketch.hubs[hub].legs.len() > 1 && sketch.hubs[hub].legs.iter().any(is_acute) && !move_hub(sketch, hub, true) {
+        if sketch.hubs[hub].legs.len() > 1 && sketch.hubs[hub].legs.iter().any(is_acute) && !move_hub(sketch, hub, true)
+        {
             square_up(sketch, hub);
         }
     }
@@ -73,17 +78,27 @@ fn move_hub(sketch: &mut Sketch, index: usize, thorough: bool) -> bool {
     let present = total(sketch, index, &arms, &as_drawn);
     let places = if hub.ties.is_empty() { places(&arms, thorough) } else { vec![hub.at] };
     let floor = |at: Point| arms.iter().map(|arm| arm.weight(sketch) * arm.floor(at)).sum::<f64>();
-    let estimate = |at: Point| (floor(at) < present).then(|| best_ways(sketch, index, &arms, at, |_, _| true)).flatten();
-    let mut hopeful: Vec<_> = places.into_iter().filter_map(|at| Some((estimate(at)?.0, at))).filter(|&(cost, _)| cost < present - LEAST_GAIN).collect();
+    let estimate =
+        |at: Point| (floor(at) < present).then(|| best_ways(sketch, index, &arms, at, |_, _| true)).flatten();
+    let mut hopeful: Vec<_> = places
+        .into_iter()
+        .filter_map(|at| Some((estimate(at)?.0, at)))
+        .filter(|&(cost, _)| cost < present - LEAST_GAIN)
+        .collect();
     hopeful.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     let chosen = hopeful.into_iter().take(if thorough { usize::MAX } else { TRIES }).find_map(|(_, at)| {
         sketch.via_may_move(index, at).then_some(())?;
         let is_clear = |arm: &Arm, way: &Way| {
             let line = [at, way.corner, arm.points[way.join]];
-            sketch.is_clear(arm.leg.run, &line) && (thorough || sketch.toll(arm.leg.run, &line) <= sketch.toll(arm.leg.run, &arm.points[..=way.join]) + 200_000.0)
+            sketch.is_clear(arm.leg.run, &line)
+                && (thorough
+                    || sketch.toll(arm.leg.run, &line)
+                        <= sketch.toll(arm.leg.run, &arm.points[..=way.join]) + 200_000.0)
         };
-        best_ways(sketch, index, &arms, at, is_clear).filter(|(cost, _)| *cost < present - LEAST_GAIN).map(|(_, ways)| (at, ways))
+        best_ways(sketch, index, &arms, at, is_clear)
+            .filter(|(cost, _)| *cost < present - LEAST_GAIN)
+            .map(|(_, ways)| (at, ways))
     });
     let Some((at, ways)) = chosen else { return false };
     for (arm, way) in arms.iter().zip(ways) {
@@ -107,13 +122,16 @@ impl Arm {
     /// No way from `at` costs less.
     fn floor(&self, at: Point) -> f64 {
         let join = self.joins().end - 1;
-        looks::shortest(at, self.points[join]) + looks::line(self.points[join..].iter().copied(), [None; 2]).min(self.points[join].distance(self.points[self.points.len() - 1]))
+        looks::shortest(at, self.points[join])
+            + looks::line(self.points[join..].iter().copied(), [None; 2])
+                .min(self.points[join].distance(self.points[self.points.len() - 1]))
     }
 
     /// A necked leg, or one on a layer that the net shuns, should not grow at the expense of the others.
     fn weight(&self, sketch: &Sketch) -> f64 {
         let (plan, track) = (sketch.router.plan.net(sketch.net), sketch.runs[self.leg.run].sample);
-        crate::field::layer_factor(&sketch.router.plan, plan, track.layer) + if track.width < plan.widths[0] { 2.0 } else { 0.0 }
+        crate::field::layer_factor(&sketch.router.plan, plan, track.layer)
+            + if track.width < plan.widths[0] { 2.0 } else { 0.0 }
     }
 }
 
@@ -130,7 +148,8 @@ fn places(arms: &[Arm], thorough: bool) -> Vec<Point> {
         }
         if thorough {
             let (at, next) = (arm.points[0], arm.points[1]);
-            let steps = (1..=12).map(|step| f64::from(step) * 70_000.0).take_while(|&distance| distance < at.distance(next));
+            let steps =
+                (1..=12).map(|step| f64::from(step) * 70_000.0).take_while(|&distance| distance < at.distance(next));
             places.extend(steps.map(|distance| at + Point::round(heading(at, next) * distance)));
         }
     }
@@ -145,14 +164,21 @@ fn total(sketch: &Sketch, hub: usize, arms: &[Arm], ways: &[Way]) -> f64 {
     for (index, way) in ways.iter().enumerate() {
         cost += way.cost * arms[index].weight(sketch);
         for other in (0..index).filter(|&other| layer(other) == layer(index)) {
-            cost += way.leaving.zip(ways[other].leaving).map_or(0.0, |(a, b)| fork(a, b, sketch.hubs[hub].via.is_some()));
+            cost +=
+                way.leaving.zip(ways[other].leaving).map_or(0.0, |(a, b)| fork(a, b, sketch.hubs[hub].via.is_some()));
         }
     }
     cost
 }
 
 /// The cheapest way to redraw all arms for a hub at `at`, from each arm's two best.
-fn best_ways(sketch: &Sketch, hub: usize, arms: &[Arm], at: Point, allowed: impl Fn(&Arm, &Way) -> bool) -> Option<(f64, Vec<Way>)> {
+fn best_ways(
+    sketch: &Sketch,
+    hub: usize,
+    arms: &[Arm],
+    at: Point,
+    allowed: impl Fn(&Arm, &Way) -> bool,
+) -> Option<(f64, Vec<Way>)> {
     let mut choices = Vec::with_capacity(arms.len());
     for arm in arms {
         let mut ways = Vec::with_capacity(2 * REACH + 1);
@@ -173,7 +199,9 @@ fn best_ways(sketch: &Sketch, hub: usize, arms: &[Arm], at: Point, allowed: impl
         let second = ways[best + 1..].iter().filter(|_| may_fork).filter(differs).find(|way| allowed(arm, way));
         choices.push([Some(ways[best]), second.copied()]);
     }
-    let combination = |bits: usize| choices.iter().enumerate().map(|(arm, pair)| pair[bits >> arm.min(4) & 1]).collect::<Option<Vec<_>>>();
+    let combination = |bits: usize| {
+        choices.iter().enumerate().map(|(arm, pair)| pair[bits >> arm.min(4) & 1]).collect::<Option<Vec<_>>>()
+    };
     let combinations = (0..1 << arms.len().min(4)).filter_map(combination);
     combinations.map(|ways| (total(sketch, hub, arms, &ways), ways)).min_by(|a, b| a.0.total_cmp(&b.0))
 }
@@ -189,8 +217,17 @@ fn square_up(sketch: &mut Sketch, hub: usize) {
         let far_end = sketch.meeting(Leg { end: 1 - leg.end, ..leg });
         let rays = meeting.rays.iter().flat_map(|&ray| [ray.turn_90(), -ray.turn_90()]);
         let steps = rays.flat_map(|ray| [250_000.0, 120_000.0, 40_000.0].map(|length| at + Point::round(ray * length)));
-        let lines = steps.map(|step| [at, step, nearest_on_segment(step + (step - at), at, next)].into_iter().chain(points[1..].iter().copied()).collect::<Vec<_>>());
-        let mut sound = lines.filter(|line| looks::line(line.iter().copied(), [Some(&meeting), Some(&far_end)]) - looks::line(points.iter().copied(), [None; 2]) < ACUTE_ANGLE / 2.0);
+        let lines = steps.map(|step| {
+            [at, step, nearest_on_segment(step + (step - at), at, next)]
+                .into_iter()
+                .chain(points[1..].iter().copied())
+                .collect::<Vec<_>>()
+        });
+        let mut sound = lines.filter(|line| {
+            looks::line(line.iter().copied(), [Some(&meeting), Some(&far_end)])
+                - looks::line(points.iter().copied(), [None; 2])
+                < ACUTE_ANGLE / 2.0
+        });
         if let Some(line) = sound.find(|line| sketch.is_clear(leg.run, &line[..3])) {
             sketch.redraw(leg, line);
         }

@@ -65,7 +65,9 @@ pub fn line(points: impl Iterator<Item = Point>, ends: [Option<&Meeting>; 2]) ->
             if turn.is_some_and(|turn| turn > 0.999_999_99) {
                 continue;
             }
-            cost += tune!("SEG", 300_000) + (SLIVER - length).max(0.0) + if is_octilinear(point - from) { 0.0 } else { ODD_ANGLE };
+            cost += tune!("SEG", 300_000)
+                + (SLIVER - length).max(0.0)
+                + if is_octilinear(point - from) { 0.0 } else { ODD_ANGLE };
             cost += match turn {
                 None => ends[0].map_or(0.0, |meeting| meeting.cost(leaving)),
                 Some(0.5..) => 0.0,

@@ -9,8 +9,8 @@ mod straighten;
 mod widen;
 
 use copperwave_board::NetId;
-pub use sketch::pad_crowding;
 use sketch::Sketch;
+pub use sketch::pad_crowding;
 pub use widen::widest_fit;
 
 use crate::improve::improve;
@@ -27,7 +27,11 @@ pub fn tidy(router: &mut Router, nets: &[NetId]) {
     for _ in 0..tune!("TPASS", 2) as usize {
         restless = apply(router, &restless, &[anchor::end_on_anchors, hubs::move_hubs, straighten::take_shortcuts]);
     }
-    apply(router, nets, &[straighten::take_shortcuts, straighten::cut_corners, spread::use_spare_room, hubs::blunt_forks]);
+    apply(
+        router,
+        nets,
+        &[straighten::take_shortcuts, straighten::cut_corners, spread::use_spare_room, hubs::blunt_forks],
+    );
     improve(router, nets, |router, net| (widen::widen_necks(router, net), 0));
 }
 
@@ -38,7 +42,8 @@ fn apply(router: &mut Router, nets: &[NetId], passes: &[Pass]) -> Vec<NetId> {
         passes.iter().for_each(|pass| pass(&mut sketch));
         let wiring = sketch.wiring();
         // Ends that happen to meet become one vertex, which could leave a connection hanging on a pruned loop.
-        let whole = wiring == router.net(net).wiring || crate::connect::missing(router.plan.net(net), &wiring) <= router.net(net).missing;
+        let whole = wiring == router.net(net).wiring
+            || crate::connect::missing(router.plan.net(net), &wiring) <= router.net(net).missing;
         (whole.then_some(wiring), 0)
     })
 }

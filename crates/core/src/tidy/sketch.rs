@@ -46,7 +46,9 @@ impl<'r> Sketch<'r> {
         let graph = Graph::new(wiring);
         let hub = |vertex: &crate::graph::Vertex| Hub {
             at: vertex.at,
-            via: vertex.via.and_then(|index| if let Copper::Via(via) = wiring.copper[index] { Some(via) } else { None }),
+            via: vertex
+                .via
+                .and_then(|index| if let Copper::Via(via) = wiring.copper[index] { Some(via) } else { None }),
             ties: vertex.ties.iter().map(|&tie| wiring.ties[tie]).collect(),
             legs: Vec::new(),
         };
@@ -60,7 +62,9 @@ impl<'r> Sketch<'r> {
     pub fn wiring(&self) -> Wiring {
         let mut wiring = Wiring::default();
         for run in &self.runs {
-            run.points.windows(2).for_each(|pair| wiring.add_track(Track { start: pair[0], end: pair[1], ..run.sample }));
+            run.points
+                .windows(2)
+                .for_each(|pair| wiring.add_track(Track { start: pair[0], end: pair[1], ..run.sample }));
         }
         for hub in &self.hubs {
             wiring.copper.extend(hub.via.map(|via| Copper::Via(Via { at: hub.at, ..via })));
@@ -86,10 +90,15 @@ impl<'r> Sketch<'r> {
         let layer = self.runs[leg.run].sample.layer;
         let hub = &self.hubs[self.runs[leg.run].ends[leg.end]];
         let others = hub.legs.iter().filter(|&&other| other != leg && self.runs[other.run].sample.layer == layer);
-        let rays = others.filter_map(|&other| Some(heading(hub.at, self.outwards(other).find(|&point| point != hub.at)?))).collect();
-        let landings = hub.ties.iter().flat_map(|tie| &self.router.plan.net(self.net).terminals[tie.terminal.0].landings);
-        let mut pads = landings.filter(|landing| landing.layers.contains(layer) && landing.shape.bounds().contains(hub.at) && landing.shape.contains(hub.at));
-        let pad = pads.find_map(|landing| landing.pad).map(|id| self.router.board().pad(id));
+        let rays = others
+            .filter_map(|&other| Some(heading(hub.at, self.outwards(other).find(|&point| point != hub.at)?)))
+            .collect();
+        let landings =
+            hub.ties.iter().flat_map(|tie| &self.router.plan.net(self.net).terminals[tie.terminal.0].landings);
+        let mut pads = landings.filter(|landing| {
+            landing.layers.contains(layer) && landing.shape.bounds().contains(hub.at) && landing.shape.contains(hub.at)
+        });
+        let pad = pads.find_map(|landing| landing.pad()).map(|id| self.router.board().pad(id));
         let axis = pad.and_then(|pad| {
             let (width, height) = pad.copper_on(layer)?.size;
             let turn = if width > height { 0.0 } else { 90.0 };
@@ -109,17 +118,22 @@ impl<'r> Sketch<'r> {
             return false;
         }
         !stretches().any(|pair| {
-            self.router.layout.any_obstruction(&Copper::Track(Track { start: pair[0], end: pair[1], ..sample }), |found| {
-                self.last_blocker.set(Some((found.part, sample.layer, sample.width, found.spacing.from_centre)));
-                true
-            })
+            self.router.layout.any_obstruction(
+                &Copper::Track(Track { start: pair[0], end: pair[1], ..sample }),
+                |found| {
+                    self.last_blocker.set(Some((found.part, sample.layer, sample.width, found.spacing.from_centre)));
+                    true
+                },
+            )
         })
     }
 
     /// What the ground under these points adds to their cost, in nanometres of track.
     pub fn toll(&self, run: usize, points: &[Point]) -> f64 {
         let (grid, layer) = (&self.router.grid, self.runs[run].sample.layer);
-        let toll = |pair: &[Point]| pair[0].distance(pair[1]) * grid.ground.mean_toll(&grid.lattice, (pair[0], pair[1]), layer, self.net);
+        let toll = |pair: &[Point]| {
+            pair[0].distance(pair[1]) * grid.ground.mean_toll(&grid.lattice, (pair[0], pair[1]), layer, self.net)
+        };
         points.windows(2).map(toll).sum::<f64>() / f64::from(STEP)
     }
 

@@ -25,13 +25,21 @@ fn slide(sketch: &mut Sketch, run: usize, first: usize) -> Option<()> {
     let wanted = ((left - right).abs() / 2.0).min(COMFORT.f64() - left.min(right));
     for distance in [wanted, wanted / 2.0].into_iter().filter(|&distance| distance > LEAST_MOVE) {
         let moved = start + Point::round(along.turn_90() * distance.copysign(left - right));
-        let line = [before, crossing(before, heading(before, start), moved, along)?, crossing(after, heading(after, end), moved, along)?, after];
+        let line = [
+            before,
+            crossing(before, heading(before, start), moved, along)?,
+            crossing(after, heading(after, end), moved, along)?,
+            after,
+        ];
         let old = [before, start, end, after];
         let keeps_shape = (0..3).all(|index| {
             let length = (line[index + 1] - line[index]).vec().dot(heading(old[index], old[index + 1]));
             length >= old[index].distance(old[index + 1]).min(150_000.0) - 10.0
         });
-        if keeps_shape && sketch.is_clear(run, &line) && sketch.toll(run, &line) <= sketch.toll(run, &old) * 1.1 + 100_000.0 {
+        if keeps_shape
+            && sketch.is_clear(run, &line)
+            && sketch.toll(run, &line) <= sketch.toll(run, &old) * 1.1 + 100_000.0
+        {
             sketch.runs[run].points[first..first + 4].copy_from_slice(&line);
             break;
         }
@@ -45,14 +53,17 @@ fn room_beside(sketch: &Sketch, track: Track) -> [f64; 2] {
     let mut room = [horizon.f64(); 2];
     let line = Shape::Capsule { a: track.start, b: track.end, radius: Nm::ZERO };
     let across = heading(track.start, track.end).turn_90();
-    sketch.router.layout.any_obstruction(&Copper::Track(Track { width: track.width + horizon * 2, ..track }), |found| {
-        let (ours, theirs) = line.nearest_core_points(&found.part.shape);
-        let aside = (theirs - ours).vec().dot(across) / ours.distance(theirs).max(1.0);
-        if aside.abs() > 0.8 {
-            let side = &mut room[usize::from(aside < 0.0)];
-            *side = side.min((horizon - found.shortfall).f64());
-        }
-        false
-    });
+    sketch.router.layout.any_obstruction(
+        &Copper::Track(Track { width: track.width + horizon * 2, ..track }),
+        |found| {
+            let (ours, theirs) = line.nearest_core_points(&found.part.shape);
+            let aside = (theirs - ours).vec().dot(across) / ours.distance(theirs).max(1.0);
+            if aside.abs() > 0.8 {
+                let side = &mut room[usize::from(aside < 0.0)];
+                *side = side.min((horizon - found.shortfall).f64());
+            }
+            false
+        },
+    );
     room
 }

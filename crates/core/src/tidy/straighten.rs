@@ -49,13 +49,20 @@ fn shortcut(sketch: &mut Sketch, run: usize, (first, last): (usize, usize), ends
 }
 
 /// Each way is the two corners, perhaps equal, between the points `first` and `last`.
-fn replace_if_better(sketch: &mut Sketch, run: usize, (first, last): (usize, usize), ends: &[Meeting; 2], ways: Vec<[Point; 2]>) -> bool {
+fn replace_if_better(
+    sketch: &mut Sketch,
+    run: usize,
+    (first, last): (usize, usize),
+    ends: &[Meeting; 2],
+    ways: Vec<[Point; 2]>,
+) -> bool {
     let points = &sketch.runs[run].points;
     let (before, after) = (&points[first.saturating_sub(1)..=first], &points[last..points.len().min(last + 2)]);
     let met = [(first == 0).then_some(&ends[0]), (last + 1 == points.len()).then_some(&ends[1])];
     let cost = |between: &[Point]| looks::line(before.iter().chain(between).chain(after).copied(), met);
     let present = cost(&points[first + 1..last]);
-    let mut gains: Vec<_> = ways.into_iter().map(|way| (present - cost(&way), way)).filter(|&(gain, _)| gain > LEAST_GAIN).collect();
+    let mut gains: Vec<_> =
+        ways.into_iter().map(|way| (present - cost(&way), way)).filter(|&(gain, _)| gain > LEAST_GAIN).collect();
     gains.sort_by(|a, b| b.0.total_cmp(&a.0));
     let chosen = gains.into_iter().find(|&(gain, [one, other])| {
         let line = [points[first], one, other, points[last]];

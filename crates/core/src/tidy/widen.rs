@@ -18,11 +18,18 @@ pub fn widen_necks(router: &Router, net: NetId) -> Option<Wiring> {
     let old = &router.net(net).wiring;
     let full = |track: &Track| router.board().track_widths(net, track.layer).preferred;
     old.tracks().find(|track| track.width != full(track))?;
-    let mut wiring = Wiring { copper: old.copper.iter().filter(|copper| matches!(copper, Copper::Via(_))).copied().collect(), ties: old.ties.clone() };
+    let mut wiring = Wiring {
+        copper: old.copper.iter().filter(|copper| matches!(copper, Copper::Via(_))).copied().collect(),
+        ties: old.ties.clone(),
+    };
     for run in Graph::new(old).runs() {
         let tracks = run.points.windows(2).map(|pair| Track { start: pair[0], end: pair[1], ..run.sample });
         let full = full(&run.sample);
-        let pieces: Vec<_> = tracks.flat_map(|track| if track.width >= full { vec![Track { width: full, ..track }] } else { split(router, track, full) }).collect();
+        let pieces: Vec<_> = tracks
+            .flat_map(|track| {
+                if track.width >= full { vec![Track { width: full, ..track }] } else { split(router, track, full) }
+            })
+            .collect();
         for stretch in pieces.chunk_by(|a, b| a.width == b.width) {
             let width = stretch.iter().map(|&track| widest_fit(router, track, full)).min().unwrap_or(full);
             stretch.iter().for_each(|&track| wiring.add_track(Track { width, ..track }));
@@ -58,5 +65,9 @@ pub fn widest_fit(router: &Router, track: Track, most: Nm) -> Nm {
             false
         });
     }
-    if shortfall == Nm::ZERO { most } else { Nm(((most - shortfall * 2).0 - 2) / WIDTH_STEP * WIDTH_STEP).max(track.width) }
+    if shortfall == Nm::ZERO {
+        most
+    } else {
+        Nm(((most - shortfall * 2).0 - 2) / WIDTH_STEP * WIDTH_STEP).max(track.width)
+    }
 }

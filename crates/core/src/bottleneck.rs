@@ -1,0 +1,131 @@
+//! For a connection that has no path even on an empty board: the tightest spot on the least bad way.
+
+use copperwave_board::{Cause, Copper, LayerSet, NetId, Nm, Point, Rect, Shape, Track};
+use copperwave_grid::{Contact, Node};
+use copperwave_layout::{Obstruction, Owner};
+
+use crate::connect::Port;
+use crate::field::{Leave, NetField, Prices, moves};
+use crate::ladder::first_prices;
+use crate::plan::{Landing, NetPlan};
+use crate::router::Router;
+use crate::wave::{Aim, DIAGONAL_STEP, Field, STEP, Search};
+
+/// Boards with tracks or gaps under this are hard to get made, so it is never advised.
+const FINEST_FEATURE: Nm = Nm::from_um(90);
+
+/// Lets the wave through the board's own items, at a price that grows with how deep it goes.
+struct Squeeze<'a> {
+    router: &'a Router<'a>,
+    plan: &'a NetPlan,
+    field: NetField<'a>,
+}
+
+impl Squeeze<'_> {
+    fn track(&self, from: Node, to: Node) -> Track {
+        let (lattice, width) = (&self.router.grid.lattice, self.plan.widths[self.plan.widths.len() - 1]);
+        Track::straight(self.plan.net, from.layer, lattice.place(from), lattice.place(to), width)
+    }
+
+    fn fixed_obstructions(&self, track: Track) -> Vec<Obstruction<'_>> {
+        let mut found = Vec::new();
+        self.router.layout.any_obstruction(&Copper::Track(track), |obstruction| {
+            found.extend(Some(obstruction).filter(|found| !matches!(found.part.owner, Owner::Added(_))));
+            false
+        });
+        found
+    }
+}
+
+impl Field for Squeeze<'_> {
+    fn enter(&self, index: usize, heading: Option<usize>) -> Option<u32> {
+        if self.field.enter(index, heading).is_some() {
+            return Some(0);
+        }
+        let node = self.router.grid.lattice.size().node(index);
+        let depth = self
+            .fixed_obstructions(self.track(node, node))
+            .iter()
+            .map(|found| found.shortfall)
+            .max()
+            .unwrap_or_default();
+        Some(30 * STEP + (depth.mm().powi(2) * 40_000.0).min(8000.0) as u32)
+    }
+
+    fn via(&self, site: usize) -> Option<u32> {
+        self.field.via(site)
+    }
+}
+
+pub fn bottleneck(router: &Router, net: NetId, ends: &[Landing; 2]) -> (Point, Cause, String) {
+    tightest_spot(router, net, ends).unwrap_or_else(|| {
+        let rule = "the layers and vias that the net may use".to_owned();
+        let cause =
+            Cause::NoPath { blockers: Vec::new(), gap: Nm::ZERO, needed: router.plan.net(net).via.diameter, rule };
+        (ends[1].spine.0, cause, "leave room for a via, on layers that reach both ends".to_owned())
+    })
+}
+
+fn tightest_spot(router: &Router, net: NetId, ends: &[Landing; 2]) -> Option<(Point, Cause, String)> {
+    let (board, plan, lattice) = (router.board(), router.plan.net(net), &router.grid.lattice);
+    let (leave, prices) = (
+        Leave { neck_down: true, cross_planes: true, via_in_pad: true },
+        Prices { overlap: Some(0), ..first_prices() },
+    );
+    let squeeze = Squeeze { router, plan, field: NetField::new(&router.grid, plan, leave, &prices)? };
+    let moves = moves(&router.plan, plan, leave, &prices, lattice.size().layers);
+    let ports = ends.each_ref().map(|end| {
+        let contact = |layer| Contact { node: lattice.nearest(end.spine.0, layer), anchor: end.spine.0 };
+        (end.layers & moves.layers).iter().map(|layer| Port::free(contact(layer))).collect::<Vec<_>>()
+    });
+    let window = lattice.window(Rect::spanning(ends[0].spine.0, ends[1].spine.0).grown(Nm::from_um(15_000)));
+    let towards = |end: &Landing| {
+        let cells = lattice.window(Rect::spanning(end.spine.0, end.spine.0));
+        let aim = Aim { cells, layers: LayerSet::first(32), straight: STEP * 2, diagonal: DIAGONAL_STEP * 2, via: 0 };
+        Search { field: &squeeze, moves: &moves, size: lattice.size(), window, aim, limit: u32::MAX }
+    };
+    let path = router.waves.race([&towards(&ends[1]), &towards(&ends[0])], &ports[0], [&ports[1]; 2], 0).0?;
+
+    let steps =
+        path.nodes.windows(2).filter(|pair| pair[0].layer == pair[1].layer).map(|pair| squeeze.track(pair[0], pair[1]));
+    let obstructed =
+        steps.flat_map(|track| squeeze.fixed_obstructions(track).into_iter().map(move |found| (track, found)));
+    let (track, worst) = obstructed.max_by_key(|(_, found)| found.shortfall)?;
+    let place = worst.place(&Copper::Track(track));
+    let side =
+        |found: &Obstruction| (found.part.shape.nearest_core_points(&Shape::disc(place, Nm::ZERO)).0 - place).vec();
+    let around = squeeze.fixed_obstructions(Track {
+        start: place,
+        end: place,
+        width: track.width + worst.spacing.from_centre * 2,
+        ..track
+    });
+    let across = around.iter().filter(|found| side(found).dot(side(&worst)) < 0.0 && !worst.part.shape.contains(place));
+    let opposite = across.max_by_key(|found| found.shortfall);
+
+    let sides = [&worst, opposite.unwrap_or(&worst)];
+    let gap = opposite.map_or(Nm::ZERO, |other| Nm::round(other.part.shape.gap(&worst.part.shape).max(0.0)));
+    let needed = track.width + sides[0].spacing.limit.value + sides[1].spacing.limit.value;
+    let strictest = sides[0].spacing.limit.stricter(sides[1].spacing.limit);
+    let describe = |found: &Obstruction| router.layout.item(found.part.owner).describe(board);
+    let blockers: Vec<_> = [&worst].into_iter().chain(opposite).map(describe).collect();
+    let rule = strictest.source.describe(board);
+
+    let rounded_down = |length: Nm| Nm(length.0 / 5000 * 5000);
+    let (width, clearance) = (rounded_down(track.width + gap - needed), rounded_down((gap - track.width) / 2));
+    let remedy = if gap >= needed {
+        format!("the gap is only just enough; widen it a little between {}", blockers.join(" and "))
+    } else if width >= FINEST_FEATURE {
+        let minimum = if width < board.track_widths(net, track.layer).min {
+            ", with the minimum track width lowered to match,"
+        } else {
+            ""
+        };
+        format!("class {} at {width} mm{minimum} would fit", board.net(net).class.name)
+    } else if clearance >= FINEST_FEATURE {
+        format!("{rule} at {clearance} mm would fit")
+    } else {
+        format!("open a gap of {needed} mm at {}", blockers.join(" and "))
+    };
+    Some((place, Cause::NoPath { blockers, gap, needed, rule }, remedy))
+}

@@ -1,0 +1,152 @@
+//! Hands poured nets over to their fills.
+//!
+//! A poured net is negotiated like any other, as a skeleton of tracks that keeps a way open to each of its pads. Once
+//! the zones are filled, whatever the fills make needless is taken out, and the links that remain are rerouted from
+//! fill to fill and strengthened. Each step stands only if an exact refill shows that nothing came apart.
+
+mod reduce;
+mod stitch;
+
+use std::sync::Arc;
+
+use copperwave_board::{Fill, NetId, Nm};
+use copperwave_layout::{Connectivity, FillIndex, Layout};
+use copperwave_pour::{Filler, feed_thermals};
+pub use stitch::{STURDY_LINK, links};
+
+use crate::connect::{Bounds, connect};
+use crate::plan::{Landings, NetPlan, TerminalId};
+use crate::router::Router;
+use crate::{polish, tidy};
+
+struct Pours<'r, 'a> {
+    router: &'r mut Router<'a>,
+    filler: Filler<'a>,
+    /// The board without any routed copper.
+    bare: Layout<'a>,
+    nets: Vec<NetId>,
+    /// With their islands, round the layout as it is.
+    fills: Vec<Fill>,
+    /// The connections that each of `nets` lacks with those fills.
+    open: Vec<usize>,
+}
+
+/// Returns the fills to write.
+pub fn settle(router: &mut Router, polished: bool) -> Vec<Fill> {
+    let board = router.board();
+    if board.zones.is_empty() {
+        return Vec::new();
+    }
+    router.clock.report("filling", 1, router.missing());
+    let nets = router.plan.routed().filter(|plan| !plan.poured.is_empty()).map(|plan| plan.net).collect();
+    let filler = Filler::new(&router.layout);
+    let mut pours = Pours { router, filler, bare: Layout::new(board), nets, fills: Vec::new(), open: Vec::new() };
+    pours.refill();
+    log::debug!("filled");
+    pours.attempt(Pours::reduce);
+    log::debug!("skeletons reduced");
+    if polished {
+        pours.attempt(|pours| {
+            pours.reduce();
+            pours.mend();
+            polish::polish(pours.router, &pours.nets);
+            tidy::tidy(pours.router, &pours.nets);
+            for &net in &pours.nets {
+                stitch::strengthen(pours.router, net);
+            }
+        });
+        log::debug!("links rerouted");
+    }
+    pours.finish()
+}
+
+impl Pours<'_, '_> {
+    fn refill(&mut self) {
+        self.fills = self.filler.fill_with_islands(&self.router.layout);
+        self.open = self.open_with(&self.fills);
+    }
+
+    fn open_with(&self, fills: &[Fill]) -> Vec<usize> {
+        let connectivity = Connectivity::of_nets(&self.router.layout, fills, |net| self.nets.contains(&net));
+        self.nets.iter().map(|&net| connectivity.open_count(net)).collect()
+    }
+
+    /// One net's change can cut another's fill. Nets that lose by a step go back if they can, else all do.
+    fn attempt(&mut self, step: impl Fn(&mut Self)) {
+        let save = |&net: &NetId| (self.router.plan.net(net).clone(), self.router.net(net).wiring.clone());
+        let (before, open_before): (Vec<_>, _) = (self.nets.iter().map(save).collect(), self.open.clone());
+        step(self);
+        self.refill();
+        for everyone in [false, true] {
+            let lost: Vec<_> = self.open.iter().zip(&open_before).map(|(now, before)| now > before).collect();
+            if !lost.contains(&true) {
+                return;
+            }
+            log::debug!("a pour came apart; going back");
+            for ((plan, wiring), lost) in before.iter().zip(lost) {
+                if everyone || (lost && self.router.would_be_legal(plan.net, wiring)) {
+                    self.router.replan(plan.clone());
+                    self.router.rewire(plan.net, wiring.clone());
+                }
+            }
+            self.refill();
+        }
+    }
+
+    /// Makes the fills terminals of their nets, and keeps only the copper that still joins terminals.
+    fn reduce(&mut self) {
+        let connectivity = Connectivity::of_nets(&self.bare, &self.fills, |net| self.nets.contains(&net));
+        let landings = Landings::new(&self.bare);
+        for &net in &self.nets {
+            let (old, groups) = (self.router.plan.net(net), connectivity.groups(net));
+            let indexed = |&fill: &usize| (self.fills[fill].layer, Arc::new(FillIndex::new(&self.fills[fill].region)));
+            let mut terminals: Vec<_> = groups.iter().map(|group| landings.terminal(group)).collect();
+            for (terminal, group) in terminals.iter_mut().zip(groups) {
+                terminal.fills = group.fills.iter().map(indexed).collect();
+            }
+            let mut wiring = self.router.net(net).wiring.clone();
+            wiring.ties.retain_mut(|tie| {
+                let owner = old.terminals[tie.terminal.0].owner_at(tie.at, tie.layer, old.overhang());
+                let group =
+                    owner.and_then(|owner| groups.iter().position(|group| group.owners.binary_search(&owner).is_ok()));
+                group.inspect(|&group| tie.terminal = TerminalId(group)).is_some()
+            });
+            let plan = NetPlan { terminals, widths: old.widths.clone(), ..*old };
+            let wiring = reduce::needed_copper(&plan, wiring);
+            self.router.replan(plan);
+            // Cutting a slanted track moves it by a nanometre, which can matter where it only just fitted.
+            let wiring = wiring.without(|index| !self.router.fits(&wiring.copper[index], std::iter::empty()));
+            self.router.rewire(net, wiring);
+        }
+    }
+
+    /// A fill offers many more places to join than the pads alone did.
+    fn mend(&mut self) {
+        for &net in self.nets.iter() {
+            let (state, plan) = (self.router.net(net), self.router.plan.net(net));
+            if state.missing > 0 {
+                let bounds = Bounds { margin: Nm::from_um(5000), limit: None, focus: None };
+                let attempt = connect(self.router, plan, state.wiring.clone(), &polish::prices(), bounds);
+                if self.router.would_be_legal(net, &attempt.wiring) {
+                    self.router.commit(net, attempt);
+                }
+            }
+        }
+    }
+
+    /// Feeds starved thermals. The tracks that do so are in the layout but in no wiring.
+    fn finish(mut self) -> Vec<Fill> {
+        let fills = std::mem::take(&mut self.fills);
+        let fills = self.filler.without_islands(&self.router.layout, fills);
+        let added = feed_thermals(&mut self.router.layout, &fills);
+        if added.is_empty() {
+            return fills;
+        }
+        let fed = self.filler.fill(&self.router.layout);
+        if self.open_with(&fed).iter().zip(&self.open).all(|(now, before)| now <= before) {
+            return fed;
+        }
+        added.into_iter().for_each(|id| _ = self.router.layout.remove(id));
+        fills
+    }
+}

@@ -1,0 +1,117 @@
+//! A pour may carry amps, so what joins its pieces is made wide, and doubled, where there is room.
+
+use copperwave_board::{Copper, LayerId, NetId, Nm, Point, Shape, Track, Vec2};
+
+use crate::FILL_DEPTH;
+use crate::graph::{Graph, Run};
+use crate::plan::{NetPlan, Terminal, TerminalId};
+use crate::router::Router;
+use crate::tidy::{pad_crowding, widest_fit};
+use crate::tune;
+use crate::wiring::{Tie, Wiring};
+
+/// The width that links between fills aim for, and under which one is listed as thin.
+const WIDE_LINK: Nm = Nm::from_um(800);
+pub const STURDY_LINK: Nm = Nm::from_um(400);
+
+pub fn strengthen(router: &mut Router, net: NetId) {
+    let plan = router.plan.net(net);
+    let mut wiring = router.net(net).wiring.clone();
+    for run in links(plan, &wiring) {
+        let tracks = run.points.windows(2).map(|pair| Track { start: pair[0], end: pair[1], ..run.sample });
+        let width =
+            tracks.map(|track| widest_fit(router, track, WIDE_LINK.max(track.width))).min().unwrap_or(run.sample.width);
+        for &index in &run.tracks {
+            if let Copper::Track(track) = &mut wiring.copper[index] {
+                track.width = width;
+            }
+        }
+    }
+    for index in 0..plan.terminals.len() {
+        add_vias(router, plan, TerminalId(index), &mut wiring);
+    }
+    let wiring = wiring.normalised();
+    if router.would_be_legal(net, &wiring) {
+        router.rewire(net, wiring);
+    }
+}
+
+/// The runs of the branches that lead from one fill to another.
+pub fn links(plan: &NetPlan, wiring: &Wiring) -> Vec<Run> {
+    let graph = Graph::new(wiring);
+    let branches = graph.branches();
+    let mut ends_in_fills = vec![0; branches.len()];
+    let is_poured = |&tie: &usize| !plan.terminals[wiring.ties[tie].terminal.0].fills.is_empty();
+    for vertex in graph.vertices.iter().filter(|vertex| vertex.ties.iter().any(is_poured)) {
+        vertex.tracks.iter().for_each(|&track| ends_in_fills[branches[track]] += 1);
+    }
+    graph.runs().into_iter().filter(|run| ends_in_fills[branches[run.tracks[0]]] >= 2).collect()
+}
+
+/// Gives a piece with several surface pads more ways down to the rest of its net, nearest the pads that have none near.
+fn add_vias(router: &Router, plan: &NetPlan, id: TerminalId, wiring: &mut Wiring) {
+    let terminal = &plan.terminals[id.0];
+    let pads = terminal
+        .landings
+        .iter()
+        .filter(|_| !terminal.fills.is_empty())
+        .filter_map(|landing| Some((router.board().pad(landing.pad()?), landing)));
+    let (mut surface, drilled): (Vec<_>, Vec<_>) = pads.partition(|(pad, _)| pad.is_surface());
+    let is_via = |tie: &&Tie| wiring.copper.iter().any(|copper| matches!(copper, Copper::Via(via) if via.at == tie.at));
+    let mut ways_down: Vec<_> =
+        wiring.ties.iter().filter(|tie| tie.terminal == id).filter(is_via).map(|tie| tie.at).collect();
+    ways_down.extend(drilled.iter().map(|(pad, _)| pad.position));
+    let wanted = (surface.len() + 1).div_ceil(tune!("PPV", 3) as usize);
+    while ways_down.len() < wanted {
+        let remoteness = |at: Point| ways_down.iter().map(|down| down.distance(at) as i64).min();
+        let Some(index) = (0..surface.len()).max_by_key(|&index| remoteness(surface[index].1.spine.0)) else { return };
+        let (_, landing) = surface.swap_remove(index);
+        let Some(layer) = landing.layers.iter().next() else { continue };
+        if let Some(at) = stitch_near(router, plan, (id, layer), &landing.shape, wiring) {
+            ways_down.push(at);
+        }
+    }
+}
+
+/// Adds a via beside a pad, from its fill to a fill on another layer that has pads or vias of its own.
+fn stitch_near(
+    router: &Router,
+    plan: &NetPlan,
+    (id, layer): (TerminalId, LayerId),
+    pad: &Shape,
+    wiring: &mut Wiring,
+) -> Option<Point> {
+    const RINGS: [Nm; 4] = [Nm::from_um(700), Nm::from_um(1100), Nm::from_um(1600), Nm::from_um(2400)];
+    let bounds = pad.bounds();
+    let places = RINGS.into_iter().flat_map(|ring| {
+        let around = bounds.grown(ring);
+        (0..16).map(move |step| {
+            let ray = Vec2::from_angle(f64::from(step) * std::f64::consts::TAU / 16.0);
+            around.centre() + Point::round(Vec2::new(ray.x * around.width().f64(), ray.y * around.height().f64()) / 2.0)
+        })
+    });
+    let is_live = |other: TerminalId, terminal: &Terminal| {
+        !terminal.landings.is_empty() || wiring.ties.iter().any(|tie| tie.terminal == other)
+    };
+    let (via, below) = places.into_iter().find_map(|at| {
+        let mut under = plan.fills().filter(|(_, _, fill)| fill.holds_disc(at, FILL_DEPTH * 2));
+        under.clone().find(|&(terminal, on, _)| (terminal, on) == (id, layer))?;
+        let (terminal, on, _) =
+            under.find(|&(terminal, on, _)| on != layer && is_live(terminal, &plan.terminals[terminal.0]))?;
+        let via = router.board().through_via(plan.net, at, plan.via.diameter, plan.via.drill);
+        let toll =
+            router.grid.ground.mean_toll(&router.grid.lattice, (at, at), router.grid.lattice.via_plane(), plan.net);
+        let sound = toll == 0.0
+            && pad_crowding(router, &via) == 0.0
+            && router.fits(&Copper::Via(via), wiring.copper.iter().copied());
+        sound.then_some((via, (terminal, on)))
+    })?;
+    wiring.copper.push(Copper::Via(via));
+    wiring.ties.extend([(id, layer), below].map(|(terminal, layer)| Tie {
+        at: via.at,
+        layer,
+        terminal,
+        anchor: via.at,
+    }));
+    Some(via.at)
+}

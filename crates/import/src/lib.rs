@@ -40,14 +40,21 @@ pub struct Sources {
     pub rules: Option<Vec<u8>>,
 }
 
+impl Sources {
+    /// Those of the board at `path`, and of the project and the custom rules beside it.
+    pub fn read(path: &Path) -> Result<Self, ImportError> {
+        let beside = |extension| {
+            let path = path.with_extension(extension);
+            path.is_file().then(|| read_file(&path, limits::SETTINGS_BYTES)).transpose()
+        };
+        let board = read_file(path, limits::BOARD_BYTES)?;
+        Ok(Self { board, project: beside(PROJECT_EXTENSION)?, rules: beside(RULES_EXTENSION)? })
+    }
+}
+
 /// Reads a board, with the project and the custom rules beside it.
 pub fn load(path: &Path) -> Result<Document, ImportError> {
-    let beside = |extension| {
-        let path = path.with_extension(extension);
-        path.is_file().then(|| read_file(&path, limits::SETTINGS_BYTES)).transpose()
-    };
-    let board = read_file(path, limits::BOARD_BYTES)?;
-    parse(path, Sources { board, project: beside(PROJECT_EXTENSION)?, rules: beside(RULES_EXTENSION)? })
+    parse(path, Sources::read(path)?)
 }
 
 /// Reads a board from memory. `path` only names the files in errors.

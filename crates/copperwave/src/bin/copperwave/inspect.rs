@@ -1,0 +1,52 @@
+//! `copperwave check` and `copperwave draw`, which change no board.
+
+use std::fs;
+use std::path::PathBuf;
+
+use copperwave::{Drawing, Error, Point, Rect};
+
+use crate::Outcome;
+
+#[derive(clap::Args)]
+pub struct Draw {
+    /// A board or a project file
+    board: PathBuf,
+    /// The picture: NAME.svg or NAME.png
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The picture's width
+    #[arg(long, value_name = "PIXELS", default_value_t = Drawing::default().width, value_parser = clap::value_parser!(u32).range(1..=50_000))]
+    width: u32,
+    /// Show only this part, in the board's millimetres
+    #[arg(long, value_name = "LEFT,TOP,RIGHT,BOTTOM", value_parser = window, allow_hyphen_values = true)]
+    window: Option<Rect>,
+    /// Show only these copper layers: names or wildcards, separated by commas
+    #[arg(long, value_name = "LAYERS", value_delimiter = ',')]
+    layers: Vec<String>,
+}
+
+impl Draw {
+    pub fn run(self) -> Outcome {
+        let is_png = match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("png") => true,
+            Some("svg") => false,
+            _ => return Err(format!("the picture {} must be named NAME.svg or NAME.png", self.output.display()).into()),
+        };
+        let drawing = Drawing { width: self.width, window: self.window, layers: self.layers };
+        let picture = copperwave::draw(&self.board, &drawing)?;
+        let bytes = if is_png { picture.png()? } else { picture.svg().into_bytes() };
+        fs::write(&self.output, bytes).map_err(Error::io("write", &self.output))?;
+        Ok(0)
+    }
+}
+
+fn window(text: &str) -> Result<Rect, &'static str> {
+    const FARTHEST_MM: f64 = 10_000.0;
+    let number = |part: &str| part.trim().parse().ok().filter(|mm: &f64| mm.abs() <= FARTHEST_MM);
+    match text.split(',').map(number).collect::<Vec<_>>()[..] {
+        [Some(left), Some(top), Some(right), Some(bottom)] if right - left >= 0.01 && bottom - top >= 0.01 => {
+            Ok(Rect::spanning(Point::from_mm(left, top), Point::from_mm(right, bottom)))
+        }
+        _ => Err("expected four numbers, with LEFT less than RIGHT and TOP less than BOTTOM, such as 100,60,130,80"),
+    }
+}

@@ -1,0 +1,42 @@
+//! A picture of a board as it is saved.
+
+use std::path::Path;
+
+use copperwave_board::{Board, Rect};
+use copperwave_layout::{Connectivity, Layout};
+use copperwave_report::{Picture, View};
+
+use crate::Error;
+use crate::choice::layers_named;
+use crate::gaps::gaps;
+
+/// What a picture shows.
+#[derive(Clone, Debug)]
+pub struct Drawing {
+    /// In pixels.
+    pub width: u32,
+    /// `None` is the whole board.
+    pub window: Option<Rect>,
+    /// Names or wildcards of copper layers; none for all.
+    pub layers: Vec<String>,
+}
+
+impl Default for Drawing {
+    fn default() -> Self {
+        Self { width: View::default().width, window: None, layers: Vec::new() }
+    }
+}
+
+/// The board's outline, copper and rule areas, with a thin line for each open connection.
+pub fn draw(board: impl AsRef<Path>, drawing: &Drawing) -> Result<Picture, Error> {
+    let board = copperwave_import::load(board.as_ref())?.board;
+    let layers = layers_named(&board, &drawing.layers)?;
+    Ok(picture(&board, View { width: drawing.width, window: drawing.window, layers }))
+}
+
+pub(crate) fn picture(board: &Board, view: View) -> Picture {
+    let layout = Layout::new(board);
+    let connectivity = Connectivity::new(&layout, &board.fills);
+    let open = board.net_ids().flat_map(|net| gaps(&layout, &connectivity, net));
+    Picture::new(board, open.map(|gap| (gap.net, gap.ends)), view)
+}

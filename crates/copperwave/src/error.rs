@@ -1,0 +1,48 @@
+//! Why nothing was written.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use copperwave_board::Nm;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Import(#[from] copperwave_import::ImportError),
+    #[error(transparent)]
+    Picture(#[from] copperwave_report::PictureError),
+    #[error("cannot {verb} {}: {source}", path.display())]
+    Io { verb: &'static str, path: PathBuf, source: io::Error },
+    #[error("{}:{line}: {message}", path.display())]
+    Config { path: PathBuf, line: usize, message: String },
+    #[error("no {what} matches '{name}'{}", nearest.as_ref().map(|near| format!("; did you mean '{near}'?")).unwrap_or_default())]
+    NoMatch { what: &'static str, name: String, nearest: Option<String> },
+    #[error("--reroute needs a choice of nets, if only --nets '*'")]
+    RerouteWithoutChoice,
+    #[error("the rules do not let net {net} be {asked} mm wide; they give it {allowed} mm")]
+    WidthRefused { net: String, asked: Nm, allowed: Nm },
+    #[error("KiCad has {} open; close it there, or delete {} if KiCad is not running", board.display(), lock.display())]
+    OpenInKicad { board: PathBuf, lock: PathBuf },
+    #[error("{} changed during the run, so it was left as it is", .0.display())]
+    ChangedMeanwhile(PathBuf),
+    #[error("{} is read-only, so it was left as it is", .0.display())]
+    ReadOnly(PathBuf),
+    #[error("the output {} must be named NAME.kicad_pcb", .0.display())]
+    OutputName(PathBuf),
+    #[error("{} is also the output of another board", .0.display())]
+    SharedOutput(PathBuf),
+    #[error("no KiCad board was found")]
+    NoBoards,
+    #[error("the batch was interrupted before this board")]
+    NotStarted,
+    #[error("copperwave crashed on this board, which is a bug: {0}")]
+    Crashed(String),
+}
+
+impl Error {
+    /// For `map_err`.
+    pub fn io<'a>(verb: &'static str, path: &'a Path) -> impl Fn(io::Error) -> Self + Copy + 'a {
+        move |source| Self::Io { verb, path: path.to_owned(), source }
+    }
+}

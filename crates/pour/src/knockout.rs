@@ -44,6 +44,8 @@ impl Place<'_> {
     pub fn fixed_knockouts(&self, layout: &Layout, window: Rect) -> Vec<Shape> {
         let pads = self.board.pads.iter().filter(|pad| !self.owns(Item::Pad(pad)) || rings_withheld(self, pad));
         let mut shapes: Vec<_> = pads.flat_map(|pad| self.pad_knockouts(pad)).collect();
+        let texts = self.board.graphics.iter().filter(|text| text.kind == GraphicKind::Text && text.layer == self.layer);
+        shapes.extend(texts.filter_map(|text| text_box(text, self.clearance(Item::Graphic(text)) + self.error())));
         shapes.extend(self.part_knockouts(layout, layout.fixed_parts().iter(), window));
         shapes.retain(|shape| shape.bounds().overlaps(window));
         shapes
@@ -77,6 +79,7 @@ impl Place<'_> {
                 Some(self.clearance(item).max(self.hole_clearance(item) - ring))
             }
             Item::Graphic(graphic) if self.is_tied_by(graphic) => None,
+            Item::Graphic(Graphic { kind: GraphicKind::Text, .. }) if is_letter(&part.shape) => None,
             // KiCad allows for its chords along the whole border of a drawing.
             Item::Graphic(_) => Some(self.clearance(item) + self.error()),
             _ => Some(self.clearance(item)),
@@ -130,6 +133,23 @@ impl Place<'_> {
         let hull = polygon::convex_hull(rings.iter().flat_map(Ring::points).copied().collect());
         if hull.is_empty() { shapes } else { vec![Shape::Polygon { ring: hull, radius: Nm::ZERO }] }
     }
+}
+
+/// The lines of a dimension or a table are not letters.
+fn is_letter(shape: &Shape) -> bool {
+    matches!(shape, Shape::Polygon { .. })
+}
+
+/// KiCad clears one box round all the letters of a text, turned as the text is.
+fn text_box(text: &Graphic, gap: Nm) -> Option<Shape> {
+    let letters = text.shapes.iter().filter(|shape| is_letter(shape));
+    let angle = match letters.clone().next()? {
+        Shape::Polygon { ring, .. } if ring.len() == 4 => (ring[1] - ring[0]).vec().atan2().to_degrees(),
+        _ => 0.0,
+    };
+    let upright = letters.map(|letter| letter.mapped(|point| point.rotated(angle)).bounds()).reduce(Rect::union)?;
+    let ring = upright.grown(gap).corners().map(|corner| corner.rotated(-angle)).to_vec();
+    Some(Shape::Polygon { ring, radius: Nm::ZERO })
 }
 
 pub(crate) fn widened(shape: &Shape, gap: Nm) -> Shape {

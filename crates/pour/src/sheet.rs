@@ -51,8 +51,10 @@ pub(crate) struct Sheet<'b> {
     knockouts: Vec<Shape>,
     /// The union of `knockouts`, widened for shrinking.
     cutters: Vec<Ring>,
-    /// Cut from the finished copper.
-    trim: Vec<Ring>,
+    /// The holes of thermal pads, which part their spokes.
+    holes: Vec<Ring>,
+    /// See [`Extent::beyond`].
+    beyond: Vec<Ring>,
 }
 
 impl<'b> Sheet<'b> {
@@ -64,8 +66,8 @@ impl<'b> Sheet<'b> {
         let knockouts = place.fixed_knockouts(layout, window);
         let cutters = rings_of(union(&crop(&cutters(&knockouts, radius + CAUTION, place.error()), window)));
         let shrunk_body = offset_rings(&body, -(radius + CAUTION), Join::Square);
-        let trim = [extent.beyond, own.holes].concat();
-        Self { place, window, radius, body, shrunk_body, reliefs: own.reliefs, knockouts, cutters, trim }
+        let (reliefs, holes, beyond) = (own.reliefs, own.holes, extent.beyond);
+        Self { place, window, radius, body, shrunk_body, reliefs, knockouts, cutters, holes, beyond }
     }
 
     /// Every piece, islands too.
@@ -82,7 +84,7 @@ impl<'b> Sheet<'b> {
         for neck in necks {
             grown.extend(self.clear_part(stroke(&neck, self.radius, join), surroundings));
         }
-        let mut pieces = difference(&grown, &self.trim);
+        let mut pieces = difference(&grown, self.beyond.iter().chain(&self.holes));
         pieces.retain(|piece| piece.area() > error.f64().powi(2));
         pieces
     }
@@ -100,7 +102,10 @@ impl<'b> Sheet<'b> {
         if spokes.is_empty() {
             return difference(&self.shrunk_body, all);
         }
-        difference(&offset_regions(&union(self.body.iter().chain(&spokes)), -shrink, Join::Square), all)
+        // Beside another net's zone KiCad thins the copper once more, after it has cut the holes.
+        let has_rival = surroundings.rivals.iter().any(|(pieces, _)| !pieces.is_empty());
+        let holes = if has_rival { &self.holes[..] } else { &[] };
+        difference(&offset_regions(&difference(self.body.iter().chain(&spokes), holes), -shrink, Join::Square), all)
     }
 
     /// Right only inside `window`.

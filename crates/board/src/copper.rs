@@ -3,8 +3,9 @@
 use crate::rules::Item;
 use crate::{LayerId, LayerSet, NetId, Nm, Point, Region, Shape, ZoneId, arc_points};
 
-/// How far the chords that stand for a curved track may stray from it; under the rule check's own tolerance.
-const ARC_ERROR: Nm = Nm(400);
+/// How far the chords that stand for a curved track may stray from it; within the part of the rule check's
+/// tolerance that routing leaves unused.
+const ARC_ERROR: Nm = Nm(180);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Track {

@@ -54,7 +54,7 @@ pub struct Outline {
     pub edges: Vec<Edge>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EdgeKind {
     Cut,
     Margin,

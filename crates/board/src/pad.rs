@@ -69,6 +69,15 @@ impl Pad {
         self.copper.iter().all(|copper| copper.size.0.min(copper.size.1) >= Nm::from_um(1800))
     }
 
+    pub fn has_slot(&self) -> bool {
+        matches!(self.hole, Some(Shape::Capsule { a, b, .. }) if a != b)
+    }
+
+    /// Such a slot is milled, so it counts as an edge of the board.
+    pub fn is_unplated_slot(&self) -> bool {
+        self.kind == PadKind::Unplated && self.has_slot()
+    }
+
     pub fn is_surface(&self) -> bool {
         matches!(self.kind, PadKind::Smd | PadKind::Connector)
     }

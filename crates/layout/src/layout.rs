@@ -2,7 +2,7 @@
 
 use copperwave_board::rules::Item;
 use copperwave_board::{
-    Board, Copper, LayerSet, NetId, Nm, PadId, PadKind, Point, Rect, Region, Routing, Shape, Side, Track, Via,
+    Board, Copper, LayerSet, MaskOpening, NetId, Nm, PadId, PadKind, Point, Rect, Region, Routing, Shape, Track, Via,
 };
 
 use crate::bins::Bins;
@@ -109,7 +109,7 @@ impl<'b> Layout<'b> {
         }
         for (index, opening) in (0..).zip(&board.mask_openings) {
             let layers = LayerSet::only(board.outer_layer(opening.side));
-            let net = self.only_net_under(&opening.shapes, opening.side);
+            let net = self.only_net_under(opening);
             self.insert(Owner::MaskOpening(index), Role::MaskOpening, net, layers, opening.shapes.clone());
         }
         for (index, area) in (0..).zip(&board.rule_areas) {
@@ -118,16 +118,26 @@ impl<'b> Layout<'b> {
         }
     }
 
-    fn only_net_under(&self, shapes: &[Shape], side: Side) -> Option<NetId> {
-        let mut nets = Vec::new();
-        for shape in shapes {
-            self.near(shape.bounds(), LayerSet::only(self.board.outer_layer(side)), |part| {
-                if part.role == Role::Copper && !nets.contains(&part.net) && part.shape.gap(shape) <= 0.0 {
-                    nets.push(part.net);
+    fn only_net_under(&self, opening: &MaskOpening) -> Option<NetId> {
+        let mut nets = self.exposed_by(opening).into_iter().map(|part| part.net);
+        nets.next().filter(|&first| nets.all(|net| net == first)).flatten()
+    }
+
+    /// The copper that an opening in the solder mask bares, or comes too near to.
+    pub(crate) fn exposed_by(&self, opening: &MaskOpening) -> Vec<&Part> {
+        let (board, layer) = (self.board, self.board.outer_layer(opening.side));
+        let mut exposed = Vec::new();
+        for shape in &opening.shapes {
+            self.near(shape.bounds().grown(board.rules.mask.min_web.max(Nm::ZERO)), LayerSet::only(layer), |part| {
+                let limit = || board.mask_clearance(Item::MaskOpening(opening), self.item(part.owner), layer);
+                if part.role == Role::Copper
+                    && limit().is_some_and(|limit| part.shape.gap(shape) < limit.value.f64().max(0.5))
+                {
+                    exposed.push(part);
                 }
             });
         }
-        if let [net] = nets[..] { net } else { None }
+        exposed
     }
 
     fn insert(
@@ -223,8 +233,13 @@ impl<'b> Layout<'b> {
             Owner::Edge(index) => Item::Edge(&board.outline.edges[index as usize]),
             Owner::MaskOpening(index) => Item::MaskOpening(&board.mask_openings[index as usize]),
             Owner::RuleArea(index) => Item::RuleArea(&board.rule_areas[index as usize]),
-            Owner::Added(id) => self.added[id.0 as usize].as_ref().expect("the owner is in the layout").item(),
+            Owner::Added(id) => self.added_copper(id).item(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn added_copper(&self, id: CopperId) -> &Copper {
+        self.added[id.0 as usize].as_ref().expect("the owner is in the layout")
     }
 
     /// Visits each part on `layers` whose box, grown by its reach, overlaps `rect`.

@@ -3,11 +3,14 @@
 //! The grid only proposes; this crate decides. It knows nothing of cells or searches.
 
 mod bins;
+mod check;
 mod connectivity;
+mod excuse;
 mod fill_index;
 mod layout;
 mod obstruction;
 
+pub use check::{Fault, Finding, Origin, Subject, check};
 pub use connectivity::{Connectivity, Group};
 pub use fill_index::FillIndex;
 pub use layout::{CopperId, Layout, Owner, Part, Role};

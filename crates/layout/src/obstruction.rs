@@ -1,12 +1,15 @@
 //! What stands in the way of a track or a via.
 
-use copperwave_board::rules::{EPSILON, Item, Limit, Source};
+use copperwave_board::rules::{Check, EPSILON, Item, Limit, Source};
 use copperwave_board::{Copper, LayerId, LayerSet, Nm, PadKind, Point, Rect, Shape};
 
 use crate::{Layout, Part, Role};
 
 /// How much of KiCad's tolerance we use: enough for rounding, with the rest left for its own arithmetic.
 const SLACK: Nm = Nm(EPSILON.0 * 3 / 5);
+
+/// Added to the limits that KiCad holds to the nanometre.
+const ROUNDING: Nm = Nm(2);
 
 /// Long tracks are looked up in stretches of this length, so that a diagonal one does not ask for its whole box.
 const STRETCH: Nm = Nm::from_um(6000);
@@ -57,6 +60,30 @@ impl Layout<'_> {
         layers: LayerSet,
         same_net: bool,
     ) -> Option<Spacing> {
+        let mut strictest: Option<Spacing> = None;
+        self.each_limit(copper, other, role, layers, same_net, |offset, limit| {
+            let gap = if is_exact(limit) { limit.value + ROUNDING } else { limit.value - SLACK };
+            // Touching is a fault even where the rule asks for no gap.
+            let from_centre = offset + gap.max(ROUNDING);
+            if strictest.is_none_or(|so_far| from_centre > so_far.from_centre) {
+                strictest = Some(Spacing { from_centre, limit });
+            }
+        });
+        strictest
+    }
+
+    /// Offers each limit between `copper` and a shape of `other`. With it comes the part of the distance from the
+    /// copper's centre line to the shape's border that is not the gap which the limit is about.
+    #[inline]
+    pub(crate) fn each_limit(
+        &self,
+        copper: &Copper,
+        other: Item,
+        role: Role,
+        layers: LayerSet,
+        same_net: bool,
+        mut require: impl FnMut(Nm, Limit),
+    ) {
         let (board, own, radius) = (self.board(), copper.item(), copper.radius());
         let own_hole = if let Copper::Via(via) = copper { Some(via.drill.half()) } else { None };
         // How far the wall of the other's hole lies inside the shape that is measured to.
@@ -64,15 +91,6 @@ impl Layout<'_> {
             (Role::Hole, _) => Some(Nm::ZERO),
             (Role::Copper, Item::Via(via)) => Some(via.diameter.half() - via.drill.half()),
             _ => None,
-        };
-        let mut strictest: Option<Spacing> = None;
-        let mut require = |offset: Nm, limit: Limit| {
-            let exact = matches!(limit.source, Source::SolderMask | Source::RuleArea);
-            // Touching is a fault even where the rule asks for no gap.
-            let from_centre = offset + if exact { limit.value + Nm(2) } else { (limit.value - SLACK).max(Nm(2)) };
-            if strictest.is_none_or(|so_far| from_centre > so_far.from_centre) {
-                strictest = Some(Spacing { from_centre, limit });
-            }
         };
         if let (Some(hole), Some(ring)) = (own_hole, other_ring) {
             require(hole - ring, board.hole_to_hole(own, other));
@@ -85,7 +103,9 @@ impl Layout<'_> {
                         require(hole, board.hole_clearance(own, other, layer));
                     }
                 }
-                Role::Hole if is_unplated_slot(other) => require(radius, board.edge_clearance(own, other, layer)),
+                Role::Hole if matches!(other, Item::Pad(pad) if pad.is_unplated_slot()) => {
+                    require(radius, board.edge_clearance(own, other, layer))
+                }
                 // Where a plated pad has no ring, its barrel is the copper.
                 Role::Hole if has_bare_barrel(other, layer) => require(radius, board.clearance(own, other, layer)),
                 Role::Edge => require(radius, board.edge_clearance(own, other, layer)),
@@ -101,7 +121,6 @@ impl Layout<'_> {
                 require(radius, limit);
             }
         }
-        strictest
     }
 
     /// Whether `stop` holds for anything that a straight track or a via comes too near to.
@@ -126,7 +145,7 @@ impl Layout<'_> {
                 self.spacing(copper, part).is_some_and(|spacing| {
                     let shortfall = spacing.from_centre.f64() - distance;
                     shortfall > 0.0
-                        && !self.is_excused(copper, part)
+                        && !matches!(copper, Copper::Track(track) if self.is_excused(track, (a, b), part))
                         && stop(Obstruction { part, spacing, shortfall: Nm(shortfall.ceil() as i64) })
                 })
             })
@@ -137,28 +156,12 @@ impl Layout<'_> {
     pub fn is_clear(&self, copper: &Copper) -> bool {
         !self.any_obstruction(copper, |_| true)
     }
-
-    /// A net tie's own copper lets a track by where the track is inside its own net's pad of that tie.
-    fn is_excused(&self, copper: &Copper, part: &Part) -> bool {
-        let (board, Copper::Track(track)) = (self.board(), copper) else { return false };
-        let footprint = match (part.role, self.item(part.owner)) {
-            (Role::Copper, Item::Graphic(graphic)) => graphic.footprint,
-            _ => None,
-        };
-        let tied_pads = footprint.iter().flat_map(|&id| board.footprint(id).net_ties.iter().flatten());
-        let own_copper = tied_pads
-            .map(|&id| board.pad(id))
-            .filter(|pad| pad.net == track.net)
-            .filter_map(|pad| pad.copper_on(track.layer));
-        own_copper.flat_map(|copper| &copper.shapes).any(|shape| {
-            let line = Shape::Capsule { a: track.start, b: track.end, radius: Nm::ZERO };
-            shape.contains(line.nearest_core_points(&part.shape).0)
-        })
-    }
 }
 
-fn is_unplated_slot(item: Item) -> bool {
-    matches!(item, Item::Pad(pad) if pad.kind == PadKind::Unplated && matches!(pad.hole, Some(Shape::Capsule { a, b, .. }) if a != b))
+/// Whether KiCad allows this limit no tolerance.
+#[inline]
+pub(crate) fn is_exact(limit: Limit) -> bool {
+    matches!(limit.source.check(), Check::MaskBridge)
 }
 
 fn has_bare_barrel(item: Item, layer: LayerId) -> bool {

@@ -2,9 +2,11 @@
 
 mod item;
 mod resolver;
+mod severity;
 
 pub use item::Item;
-pub use resolver::{Limit, Source, TrackWidths, ViaSize};
+pub use resolver::{Limit, SizeRange, Source, TrackWidths, ViaSize};
+pub use severity::{Check, Severities, Severity};
 
 use crate::Nm;
 
@@ -90,6 +92,7 @@ pub struct Rules {
     pub class_names: Vec<String>,
     /// How far chords may stray from the arcs that they stand for in a fill.
     pub max_error: Nm,
+    pub severities: Severities,
 }
 
 impl Default for Rules {
@@ -100,6 +103,7 @@ impl Default for Rules {
             default_class: NetClass::default(),
             class_names: Vec::new(),
             max_error: Nm::from_um(5),
+            severities: Severities::default(),
         }
     }
 }

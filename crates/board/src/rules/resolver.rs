@@ -1,7 +1,7 @@
 //! The one place that says which rule holds between two items on a layer. Items carry their own place.
 
-use super::{Item, NetClass};
-use crate::{Board, LayerId, NetId, Nm, Pad, PadJoin, PadKind, Zone};
+use super::{Check, Item, NetClass, Severity};
+use crate::{Board, Copper, LayerId, NetId, Nm, Pad, PadJoin, PadKind, Zone};
 
 /// A least distance, and the rule that asks for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,18 @@ impl Limit {
 }
 
 impl Source {
+    /// The check that fails where this distance is not kept.
+    pub fn check(self) -> Check {
+        match self {
+            Self::Class(_) | Self::PairGap | Self::PadOverride | Self::Zone | Self::BoardMinimum => Check::Clearance,
+            Self::HoleClearance => Check::HoleClearance,
+            Self::HoleToHole => Check::HoleToHole,
+            Self::EdgeClearance => Check::EdgeClearance,
+            Self::SolderMask => Check::MaskBridge,
+            Self::RuleArea => Check::NotAllowed,
+        }
+    }
+
     pub fn describe(self, board: &Board) -> String {
         match self {
             Self::Class(net) => return format!("the clearance of class {}", board.class_of(net).name),
@@ -69,7 +81,36 @@ pub struct ViaSize {
     pub drill: Nm,
 }
 
+/// What a width, a diameter, a drill or a ring may measure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SizeRange {
+    pub min: Limit,
+    pub max: Option<Limit>,
+}
+
+impl SizeRange {
+    pub fn broken_by(self, size: Nm) -> Option<Limit> {
+        Some(self.min).filter(|min| size < min.value).or(self.max.filter(|max| size > max.value))
+    }
+}
+
 impl Board {
+    pub fn severity(&self, check: Check, _source: Source) -> Severity {
+        self.rules.severities.of(check)
+    }
+
+    pub fn size_range(&self, check: Check, _copper: &Copper) -> SizeRange {
+        let minimums = &self.rules.minimums;
+        let min = match check {
+            Check::TrackWidth => minimums.track_width,
+            Check::ViaDiameter => minimums.via_diameter,
+            Check::Drill => minimums.through_hole,
+            Check::AnnularWidth => minimums.annular_width,
+            _ => Nm::ZERO,
+        };
+        SizeRange { min: Limit::new(min, Source::BoardMinimum), max: None }
+    }
+
     #[inline]
     pub fn class_of(&self, net: Option<NetId>) -> &NetClass {
         net.map_or(&self.rules.default_class, |net| &self.net(net).class)
@@ -119,6 +160,9 @@ impl Board {
     /// Between two items of different nets, so that no opening in the solder mask bares both.
     pub fn mask_clearance(&self, a: Item, b: Item, layer: LayerId) -> Option<Limit> {
         let (side, mask) = (self.side_of(layer)? as usize, &self.rules.mask);
+        if self.rules.severities.of(Check::MaskBridge) == Severity::Ignore {
+            return None;
+        }
         let opening = |item| match item {
             Item::Pad(pad) => pad.mask_expansion[side],
             Item::Via(via) => via.exposed[side].then_some(mask.expansion),
@@ -142,7 +186,8 @@ impl Board {
         };
         let particular = match item {
             Item::Zone(zone) => zone.clearance,
-            Item::Edge(_) | Item::Pad(Pad { kind: PadKind::Unplated, .. }) => minimums.edge_clearance,
+            Item::Edge(_) => minimums.edge_clearance,
+            Item::Pad(pad) if pad.is_unplated_slot() => minimums.edge_clearance,
             _ => Nm::ZERO,
         };
         let via_opening = if mask.vias_exposed == [false; 2] { Nm::ZERO } else { mask.expansion + mask.min_web };

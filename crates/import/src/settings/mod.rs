@@ -5,7 +5,7 @@ mod legacy;
 mod project;
 
 use copperwave_board::Nm;
-use copperwave_board::rules::{MaskRules, Minimums, Rules};
+use copperwave_board::rules::{MaskRules, Minimums, Rules, Severities};
 
 use classes::{ClassEntry, Membership};
 pub(crate) use project::Project;
@@ -15,6 +15,7 @@ pub(crate) struct Settings {
     minimums: Minimums,
     mask_to_copper: Nm,
     max_error: Option<Nm>,
+    severities: Severities,
     classes: Vec<ClassEntry>,
     membership: Membership,
 }
@@ -26,6 +27,7 @@ impl Settings {
             minimums: self.minimums.clone(),
             mask: MaskRules { to_copper: self.mask_to_copper, ..mask },
             default_class: self.default_class(),
+            severities: self.severities.clone(),
             class_names: self.class_names(),
             max_error: self.max_error.map_or(defaults.max_error, |error| error.max(Nm::from_um(1))),
         }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use copperwave_board::Nm;
+use copperwave_board::rules::{Check, Severity};
 use serde_json::Value;
 
 use super::Settings;
@@ -31,6 +32,10 @@ impl Project {
         }
         let mut settings = Settings::default();
         settings.read_minimums(&root["board"]["design_settings"]["rules"])?;
+        for check in Check::ALL {
+            let stated = root["board"]["design_settings"]["rule_severities"][check.key()].as_str();
+            stated.and_then(severity).into_iter().for_each(|severity| settings.severities.set(check, severity));
+        }
         settings.read_classes(&root["net_settings"])?;
         let variables =
             entries(&root["text_variables"]).filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into())));
@@ -88,6 +93,15 @@ impl Settings {
             }
         }
         Ok(())
+    }
+}
+
+pub(crate) fn severity(word: &str) -> Option<Severity> {
+    match word {
+        "error" => Some(Severity::Error),
+        "warning" | "exclusion" => Some(Severity::Warning),
+        "ignore" => Some(Severity::Ignore),
+        _ => None,
     }
 }
 

@@ -1,0 +1,122 @@
+//! Tracks and vias against everything else, and against the limits on their own size.
+
+use copperwave_board::rules::{Check, Item, Limit};
+use copperwave_board::{Copper, GraphicKind, Nm, PadKind, Shape};
+use rayon::prelude::*;
+
+use super::{Checker, Fault, Finding, Origin, Site, Subject, between, least_gap};
+use crate::{FillIndex, Owner, Part, Role};
+
+/// Few enough tasks that a small board does not pay for threads.
+const PARTS_PER_TASK: usize = 512;
+
+impl Checker<'_> {
+    pub(super) fn copper(&self) -> Vec<Finding> {
+        let material: Vec<_> = self.layout.board().outline.regions.iter().map(FillIndex::new).collect();
+        let parts: Vec<_> = self.layout.parts().filter(|part| is_routing(part.owner)).collect();
+        let check_run = |run: &[&Part]| {
+            let mut findings = Vec::new();
+            for &part in run {
+                let subject @ (Subject::Added(copper) | Subject::Old(copper)) = self.subject(part.owner) else {
+                    continue;
+                };
+                self.neighbours(&copper, part, &mut findings);
+                self.own_limits(&copper, subject, &mut findings);
+                findings.extend(self.off_board(&copper, subject, &material));
+            }
+            findings
+        };
+        parts.par_chunks(PARTS_PER_TASK).flat_map_iter(check_run).collect()
+    }
+
+    fn neighbours(&self, copper: &Copper, own: &Part, findings: &mut Vec<Finding>) {
+        let (layout, board) = (self.layout, self.layout.board());
+        let Shape::Capsule { a, b, radius } = own.shape else { return };
+        // The reach of other items allows for a via's opening only if the board's own setting gives it one.
+        let opening = match copper {
+            Copper::Via(via) if via.exposed != [false; 2] => board.rules.mask.expansion + board.rules.mask.min_web,
+            _ => Nm::ZERO,
+        };
+        let reach = own.reach + opening.max(Nm::ZERO);
+        layout.near(own.shape.bounds().grown(reach - board.rules.minimums.hole_clearance), own.layers, |part| {
+            let is_repeat = is_routing(part.owner) && part.owner <= own.owner;
+            if is_repeat || part.role == Role::MaskOpening {
+                return;
+            }
+            let other = layout.item(part.owner);
+            let same_net = part.net == own.net && (part.net.is_some() || can_have_net(other));
+            let mut distance = None;
+            layout.each_limit(copper, other, part.role, part.layers, same_net, |offset, limit| {
+                let gap = *distance.get_or_insert_with(|| part.shape.distance_to_segment(a, b)) - offset.f64();
+                if gap < least_gap(limit) && !self.is_exempt(copper, own, part, limit) {
+                    let layers = own.layers & part.layers;
+                    let place = between(&Shape::Capsule { a, b, radius }, &part.shape);
+                    let site = Site { place, layer: layers.iter().next().filter(|_| layers.len() == 1) };
+                    findings.push(self.too_close(gap, limit, site, self.subject(own.owner), self.subject(part.owner)));
+                }
+            });
+        });
+    }
+
+    /// Routing keeps to some limits that KiCad's check waives.
+    fn is_exempt(&self, copper: &Copper, own: &Part, part: &Part, limit: Limit) -> bool {
+        let layout = self.layout;
+        match (limit.source.check(), layout.item(part.owner), copper) {
+            (Check::HoleToHole, Item::Pad(pad), _) => pad.has_slot(),
+            (Check::MaskBridge, Item::Pad(pad), _) => layout.is_tied_to(pad, own.net),
+            (Check::Clearance | Check::MaskBridge, Item::Graphic(graphic), _) => layout.ties(graphic, own.net),
+            (_, _, Copper::Track(track)) => own.shape.edges().all(|chord| layout.is_excused(track, chord, part)),
+            _ => false,
+        }
+    }
+
+    fn own_limits(&self, copper: &Copper, subject: Subject, findings: &mut Vec<Finding>) {
+        let (board, site) = (self.layout.board(), site_of(copper));
+        let sizes = match copper {
+            Copper::Track(track) => &[(Check::TrackWidth, track.width)][..],
+            Copper::Via(via) => &[
+                (Check::ViaDiameter, via.diameter),
+                (Check::Drill, via.drill),
+                (Check::AnnularWidth, (via.diameter - via.drill) / 2),
+            ],
+        };
+        for &(check, actual) in sizes {
+            if let Some(limit) = board.size_range(check, copper).broken_by(actual) {
+                findings.push(self.finding(check, Fault::Size { actual, limit }, site, subject, None));
+            }
+        }
+    }
+
+    /// KiCad has no such check, so for the board's own copper it is a mere warning.
+    fn off_board(&self, copper: &Copper, subject: Subject, material: &[FillIndex]) -> Option<Finding> {
+        let (a, b) = copper.ends();
+        if material.iter().any(|region| region.contains(a) || region.contains(b)) {
+            return None;
+        }
+        let finding = self.finding(Check::OffBoard, Fault::OffBoard, site_of(copper), subject, None);
+        Some(if finding.origin() == Origin::Added { finding } else { finding.at_most_a_warning() })
+    }
+}
+
+pub(super) fn is_routing(owner: Owner) -> bool {
+    matches!(owner, Owner::Track(_) | Owner::Via(_) | Owner::Added(_))
+}
+
+/// KiCad takes all such items that have no net for one net.
+fn can_have_net(item: Item) -> bool {
+    match item {
+        Item::Pad(pad) => pad.kind != PadKind::Unplated,
+        Item::Graphic(graphic) => graphic.kind == GraphicKind::Drawing,
+        Item::Track(_) | Item::Via(_) | Item::Zone(_) => true,
+        Item::Edge(_) | Item::MaskOpening(_) | Item::RuleArea(_) => false,
+    }
+}
+
+fn site_of(copper: &Copper) -> Site {
+    match copper {
+        Copper::Track(track) => {
+            Site { place: track.mid.unwrap_or(track.start.midpoint(track.end)), layer: Some(track.layer) }
+        }
+        Copper::Via(via) => Site { place: via.at, layer: None },
+    }
+}

@@ -1,0 +1,113 @@
+//! Fills against the copper, holes and rule areas of other nets, and against each other.
+
+use copperwave_board::rules::{Check, Item, Limit, Source};
+use copperwave_board::{Fill, GraphicKind, LayerSet, Nm, PadKind, Point, Shape, Zone};
+use rayon::prelude::*;
+
+use super::{Checker, Fault, Finding, Site, Subject, between, least_gap};
+use crate::{FillIndex, Part, Role};
+
+/// A fill may run along the border of a rule area, so it counts as inside only from this depth on.
+const AREA_DEPTH: Nm = Nm::from_um(10);
+
+impl Checker<'_> {
+    pub(super) fn fills(&self) -> Vec<Finding> {
+        let check_fill = |number: usize| {
+            let (fill, index) = (&self.fills[number], &self.indices[number]);
+            let zone = self.layout.board().zone(fill.zone);
+            let mut findings = Vec::new();
+            let around = index.bounds().grown(self.layout.board().reach(Item::Zone(zone)));
+            self.layout.near(around, LayerSet::only(fill.layer), |part| {
+                self.fill_against_part(fill, index, zone, part, &mut findings);
+            });
+            findings.extend((0..number).filter_map(|other| self.fill_against_fill(number, other)));
+            findings
+        };
+        (0..self.fills.len()).into_par_iter().flat_map_iter(check_fill).collect()
+    }
+
+    fn fill_against_part(&self, fill: &Fill, index: &FillIndex, zone: &Zone, part: &Part, findings: &mut Vec<Finding>) {
+        let (board, layer) = (self.layout.board(), fill.layer);
+        let (own, other) = (Item::Zone(zone), self.layout.item(part.owner));
+        let (first, site) = (Subject::Fill(fill.zone), |place| Site { place, layer: Some(layer) });
+        let mut require = |shape: &Shape, limit: Limit| {
+            if let Some((gap, place)) = nearest_within(index, shape, least_gap(limit)) {
+                let finding = self.too_close(gap, limit, site(place), first, self.subject(part.owner));
+                // KiCad fills up to the edge clearance, but does not check a stored fill against it.
+                findings.push(if part.role == Role::Edge { finding.at_most_a_warning() } else { finding });
+            }
+        };
+        match (part.role, other) {
+            _ if part.net.is_some() && part.net == zone.net => {}
+            // KiCad's own fills reach into the boxes that stand for letters.
+            (_, Item::Graphic(graphic)) if graphic.kind == GraphicKind::Text || self.layout.ties(graphic, zone.net) => {
+            }
+            // A fill of another net does not bring back an optional ring.
+            (Role::Copper, Item::Pad(pad)) if pad.optional_rings.contains(layer) => {}
+            (Role::Copper, _) => {
+                require(&part.shape, board.clearance(own, other, layer));
+                if let Item::Via(via) = other {
+                    require(&via.hole(), board.hole_clearance(other, own, layer));
+                }
+            }
+            (Role::Hole, Item::Pad(pad)) => {
+                require(&part.shape, board.hole_clearance(other, own, layer));
+                if pad.kind == PadKind::ThroughHole
+                    && (pad.optional_rings.contains(layer) || pad.copper_on(layer).is_none())
+                {
+                    require(&part.shape, board.clearance(own, other, layer));
+                }
+            }
+            (Role::Edge, _) => require(&part.shape, board.edge_clearance(own, other, layer)),
+            (Role::RuleArea, Item::RuleArea(area)) if area.bans_pours && !zone.teardrop => {
+                let (fault, second) = (Fault::Forbidden(Source::RuleArea), Some(self.subject(part.owner)));
+                let finding = |place| self.finding(Check::NotAllowed, fault, site(place), first, second);
+                findings.extend(overlap(index, &part.shape).map(finding));
+            }
+            _ => {}
+        }
+    }
+
+    fn fill_against_fill(&self, one: usize, other: usize) -> Option<Finding> {
+        let (board, fills) = (self.layout.board(), [&self.fills[one], &self.fills[other]]);
+        let (zones, layer) = (fills.map(|fill| board.zone(fill.zone)), fills[0].layer);
+        if fills[1].layer != layer || zones[0].net == zones[1].net {
+            return None;
+        }
+        let limit = board.clearance(Item::Zone(zones[0]), Item::Zone(zones[1]), layer);
+        let mut indices = [&self.indices[one], &self.indices[other]];
+        indices.sort_by_key(|index| index.bounds().width() + index.bounds().height());
+        let [small, large] = indices;
+        let mut edges = small.edges_near(large.bounds().grown(limit.value));
+        let (gap, place) = edges
+            .find_map(|(a, b)| nearest_within(large, &Shape::Capsule { a, b, radius: Nm::ZERO }, least_gap(limit)))?;
+        let [first, second] = fills.map(|fill| Subject::Fill(fill.zone));
+        Some(self.too_close(gap, limit, Site { place, layer: Some(layer) }, first, second))
+    }
+}
+
+/// The gap between a fill and a shape, and its place, if it is under `least`.
+pub(super) fn nearest_within(index: &FillIndex, shape: &Shape, least: f64) -> Option<(f64, Point)> {
+    let around = shape.bounds().grown(Nm::round(least).max(Nm::ZERO));
+    if !around.overlaps(index.bounds()) {
+        return None;
+    }
+    let (corner, _) = shape.edges().next()?;
+    if index.contains(corner) {
+        return Some((0.0, corner));
+    }
+    let gaps = index.edges_near(around).map(|(a, b)| (shape.distance_to_segment(a, b), a, b));
+    let (gap, a, b) = gaps.filter(|&(gap, ..)| gap < least).min_by(|one, other| one.0.total_cmp(&other.0))?;
+    Some((gap, between(shape, &Shape::Capsule { a, b, radius: Nm::ZERO })))
+}
+
+/// A point where a fill and an area overlap by more than a graze.
+fn overlap(index: &FillIndex, area: &Shape) -> Option<Point> {
+    let is_deep_in_area = |&point: &Point| {
+        let disc = Shape::disc(point, AREA_DEPTH);
+        area.contains(point) && area.edges().all(|(a, b)| disc.distance_to_segment(a, b) > 0.0)
+    };
+    let of_fill = index.edges_near(area.bounds()).flat_map(|(a, b)| [a, a.midpoint(b)]).find(is_deep_in_area);
+    let of_area = || area.edges().flat_map(|(a, b)| [a, a.midpoint(b)]).find(|&at| index.holds_disc(at, AREA_DEPTH));
+    of_fill.or_else(of_area)
+}

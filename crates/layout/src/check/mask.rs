@@ -1,0 +1,44 @@
+//! Shapes on a solder mask layer, each of which may bare one net at most.
+
+use copperwave_board::rules::{Check, Item};
+use copperwave_board::{MaskOpening, NetId, Point};
+
+use super::fills::nearest_within;
+use super::{Checker, Fault, Finding, Origin, Site, Subject, between, least_gap};
+
+impl Checker<'_> {
+    pub(super) fn mask_openings(&self) -> Vec<Finding> {
+        let board = self.layout.board();
+        let mut findings = Vec::new();
+        for (number, opening) in (0..).zip(&board.mask_openings) {
+            let exposed = self.exposed(opening);
+            let layer = Some(board.outer_layer(opening.side));
+            // What came first keeps the opening, and the later items of other nets are at fault.
+            for &(subject, _, place) in exposed.iter().filter(|(_, net, _)| *net != exposed[0].1) {
+                let second = Some(Subject::MaskOpening(number));
+                let finding = self.finding(Check::MaskBridge, Fault::Exposed, Site { place, layer }, subject, second);
+                // No filler avoids an opening, so nothing but the designer can cure this.
+                findings.push(if finding.origin() == Origin::Fill { finding.at_most_a_warning() } else { finding });
+            }
+        }
+        findings
+    }
+
+    /// Drawings and pads first, then fills, then tracks and vias.
+    fn exposed(&self, opening: &MaskOpening) -> Vec<(Subject, Option<NetId>, Point)> {
+        let (board, layer) = (self.layout.board(), self.layout.board().outer_layer(opening.side));
+        let mut exposed = Vec::new();
+        for part in self.layout.exposed_by(opening) {
+            let nearest = opening.shapes.iter().min_by(|a, b| a.gap(&part.shape).total_cmp(&b.gap(&part.shape)));
+            exposed.extend(nearest.map(|shape| (self.subject(part.owner), part.net, between(shape, &part.shape))));
+        }
+        for (fill, index) in self.fills.iter().zip(&self.indices).filter(|(fill, _)| fill.layer == layer) {
+            let zone = board.zone(fill.zone);
+            let Some(limit) = board.mask_clearance(Item::MaskOpening(opening), Item::Zone(zone), layer) else { break };
+            let near = opening.shapes.iter().find_map(|shape| nearest_within(index, shape, least_gap(limit)));
+            exposed.extend(near.map(|(_, place)| (Subject::Fill(fill.zone), zone.net, place)));
+        }
+        exposed.sort_by_key(|&(subject, ..)| std::cmp::Reverse(subject));
+        exposed
+    }
+}

@@ -1,0 +1,103 @@
+//! The design rule check: exact, and independent of how the copper came to be.
+
+mod copper;
+mod fills;
+mod finding;
+mod mask;
+mod open;
+mod placement;
+
+use copperwave_board::rules::{Check, EPSILON, Limit, Severity, Source};
+use copperwave_board::{Copper, Fill, LayerId, Nm, Point, Shape};
+use rayon::prelude::*;
+
+use crate::obstruction::is_exact;
+use crate::{FillIndex, Layout, Owner};
+pub use finding::{Fault, Finding, Origin, Subject};
+
+/// Everything that is wrong with a layout and its fills, errors first, in an order that depends on nothing else.
+///
+/// Checks that the project ignores are left out, but for shorts and open connections, which no setting makes harmless.
+pub fn check(layout: &Layout, fills: &[Fill]) -> Vec<Finding> {
+    let indices = fills.par_iter().map(|fill| FillIndex::new(&fill.region)).collect();
+    let checker = Checker { layout, fills, indices };
+    let passes = [Checker::connections, Checker::fills, Checker::copper, Checker::placement, Checker::mask_openings];
+    let mut findings: Vec<_> = passes.par_iter().flat_map_iter(|pass| pass(&checker)).collect();
+    findings.retain(|finding| finding.severity != Severity::Ignore);
+    // Of the findings on one pair of items, such as those on each chord of an arc, the worst stays.
+    findings.sort_by_key(|finding| (finding.subjects, finding.check, finding.fault.actual(), finding.place));
+    findings.dedup_by_key(|finding| (finding.subjects, finding.check));
+    findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.origin(), finding.check));
+    findings
+}
+
+struct Checker<'a> {
+    layout: &'a Layout<'a>,
+    fills: &'a [Fill],
+    /// One for each fill.
+    indices: Vec<FillIndex>,
+}
+
+impl Checker<'_> {
+    fn subject(&self, owner: Owner) -> Subject {
+        let board = self.layout.board();
+        match owner {
+            Owner::Pad(id) => Subject::Pad(id),
+            Owner::Track(index) => Subject::Old(Copper::Track(board.tracks[index as usize])),
+            Owner::Via(index) => Subject::Old(Copper::Via(board.vias[index as usize])),
+            Owner::Graphic(index) => Subject::Graphic(index),
+            Owner::Edge(index) => Subject::Edge(board.outline.edges[index as usize].kind),
+            Owner::MaskOpening(index) => Subject::MaskOpening(index),
+            Owner::RuleArea(index) => Subject::RuleArea(index),
+            Owner::Added(id) => Subject::Added(*self.layout.added_copper(id)),
+        }
+    }
+
+    fn finding(&self, check: Check, fault: Fault, site: Site, first: Subject, second: Option<Subject>) -> Finding {
+        let board = self.layout.board();
+        let severity = match (check, fault.source()) {
+            (Check::Short | Check::Unconnected, _) => Severity::Error,
+            (_, Some(source)) => board.severity(check, source),
+            (_, None) => board.rules.severities.of(check),
+        };
+        let subjects = match second {
+            Some(second) if second < first => (second, Some(first)),
+            _ => (first, second),
+        };
+        Finding { check, fault, severity, place: site.place, layer: site.layer, subjects }
+    }
+
+    /// The finding on two items that are only `gap` nanometres apart.
+    fn too_close(&self, gap: f64, limit: Limit, site: Site, first: Subject, second: Subject) -> Finding {
+        let (check, fault) = match limit.source.check() {
+            Check::Clearance if gap <= 0.0 => (Check::Short, Fault::Short),
+            Check::NotAllowed => (Check::NotAllowed, Fault::Forbidden(limit.source)),
+            check => (check, Fault::TooClose { gap: Nm::round(gap.max(0.0)), limit }),
+        };
+        self.finding(check, fault, site, first, Some(second))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Site {
+    place: Point,
+    layer: Option<LayerId>,
+}
+
+/// The least gap, in nanometres, that passes a limit. Zero passes none but a rule area's.
+fn least_gap(limit: Limit) -> f64 {
+    match limit.source {
+        Source::RuleArea => -EPSILON.f64(),
+        // KiCad rounds half a width down where we round it up.
+        _ if is_exact(limit) => (limit.value.f64() - 1.0).max(0.5),
+        _ => (limit.value - EPSILON).f64().max(0.5),
+    }
+}
+
+/// The middle of the gap between two shapes.
+fn between(one: &Shape, other: &Shape) -> Point {
+    let (a, b) = one.nearest_core_points(other);
+    let length = a.distance(b).max(1.0);
+    let share = ((length + (one.radius() - other.radius()).f64()) / (2.0 * length)).clamp(0.0, 1.0);
+    a + Point::round((b - a).vec() * share)
+}

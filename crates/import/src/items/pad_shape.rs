@@ -37,9 +37,9 @@ impl<'a> Form<'a> {
         self.shape == "circle" || by_anchor && self.shape == "custom" && anchor() != Some("rect")
     }
 
-    /// Whether drilling an unplated hole leaves none of it.
+    /// Whether drilling an unplated hole leaves none of it. KiCad thinks so only where their shapes are alike.
     pub fn is_within_hole(&self, drill: (Nm, Nm)) -> bool {
-        matches!(self.shape, "circle" | "oval")
+        self.shape == if drill.0 == drill.1 { "circle" } else { "oval" }
             && self.offset == Point::default()
             && self.size.0 <= drill.0
             && self.size.1 <= drill.1

@@ -52,6 +52,8 @@ pub struct Outline {
     /// The board material: one region for each separate board.
     pub regions: Vec<Region>,
     pub edges: Vec<Edge>,
+    /// Texts, dimensions and targets on the layers of the edges. Only fills keep clear of them.
+    pub marks: Vec<Edge>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -44,8 +44,11 @@ impl Place<'_> {
     pub fn fixed_knockouts(&self, layout: &Layout, window: Rect) -> Vec<Shape> {
         let pads = self.board.pads.iter().filter(|pad| !self.owns(Item::Pad(pad)) || rings_withheld(self, pad));
         let mut shapes: Vec<_> = pads.flat_map(|pad| self.pad_knockouts(pad)).collect();
-        let texts = self.board.graphics.iter().filter(|text| text.kind == GraphicKind::Text && text.layer == self.layer);
+        let texts =
+            self.board.graphics.iter().filter(|text| text.kind == GraphicKind::Text && text.layer == self.layer);
         shapes.extend(texts.filter_map(|text| text_box(text, self.clearance(Item::Graphic(text)) + self.error())));
+        let marks = self.board.outline.marks.iter();
+        shapes.extend(marks.map(|mark| widened(&mark.shape, self.edge_clearance(Item::Edge(mark)))));
         shapes.extend(self.part_knockouts(layout, layout.fixed_parts().iter(), window));
         shapes.retain(|shape| shape.bounds().overlaps(window));
         shapes

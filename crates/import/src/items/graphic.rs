@@ -25,7 +25,7 @@ impl Reader<'_> {
             GraphicKind::Drawing if layers != Layers::default() => {
                 item.read(|list| self.drawing(list, layers, parent.as_deref_mut()))
             }
-            GraphicKind::Text if layers.has_copper_or_mask() => {
+            GraphicKind::Text if layers.has_copper_or_mask() || layers.cut || layers.margin => {
                 item.read(|list| self.lettering(list, layers, parent.as_deref()))
             }
             _ => Ok(()),
@@ -66,7 +66,10 @@ impl Reader<'_> {
             "barcode" => annotation::barcode(list, scope)?,
             _ => text::cover(list, scope)?,
         };
-        if !shapes.is_empty() {
+        if layers.cut || layers.margin {
+            let kind = if layers.cut { EdgeKind::Cut } else { EdgeKind::Margin };
+            self.sheet.board.outline.marks.extend(shapes.into_iter().map(|shape| Edge { kind, shape }));
+        } else if !shapes.is_empty() {
             self.add_copper(GraphicKind::Text, layers, None, parent, &shapes);
             self.open_mask(layers, parent, &shapes);
         }

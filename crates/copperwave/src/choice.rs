@@ -1,9 +1,43 @@
 //! Turns the names that a user typed into a board's nets and layers.
 
-use copperwave_board::{Board, LayerId, LayerSet};
+use copperwave_board::{Board, LayerId, LayerSet, NetId};
 use wildmatch::WildMatch;
 
-use crate::Error;
+use crate::{Error, NetWidth, Options};
+
+/// The nets that the user asked for.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// Sorted; `None` for all.
+    nets: Option<Vec<NetId>>,
+}
+
+impl Choice {
+    pub const ALL: Self = Self { nets: None };
+
+    pub fn new(board: &Board, options: &Options) -> Result<Self, Error> {
+        let names_some = !options.nets.is_empty() || !options.classes.is_empty();
+        if !names_some && options.skip_nets.is_empty() {
+            return if options.reroute { Err(Error::RerouteWithoutChoice) } else { Ok(Self::ALL) };
+        }
+        let (named, skipped) = (nets_named(board, &options.nets)?, nets_named(board, &options.skip_nets)?);
+        let classes: Vec<_> = board.rules.class_names.iter().map(|name| (name, name.as_str())).collect();
+        let classes = matching("net class", &classes, &options.classes)?;
+        let in_class = |net| board.net(net).class_names.iter().any(|class| classes.contains(&class));
+        let wanted = |net: &NetId| !names_some || named.binary_search(net).is_ok() || in_class(*net);
+        let nets = board.net_ids().filter(wanted).filter(|net| skipped.binary_search(net).is_err());
+        Ok(Self { nets: Some(nets.collect()) })
+    }
+
+    pub fn nets(&self) -> Option<&[NetId]> {
+        self.nets.as_deref()
+    }
+
+    /// Copper without a net belongs only to the whole board.
+    pub fn includes(&self, net: Option<NetId>) -> bool {
+        self.nets.as_ref().is_none_or(|nets| net.is_some_and(|net| nets.binary_search(&net).is_ok()))
+    }
+}
 
 /// `None` if no layer is named.
 pub fn layers_named(board: &Board, patterns: &[String]) -> Result<Option<LayerSet>, Error> {
@@ -11,6 +45,31 @@ pub fn layers_named(board: &Board, patterns: &[String]) -> Result<Option<LayerSe
     let names: Vec<_> = layers.flat_map(|(id, layer)| [(id, layer.name.as_str()), (id, &layer.label)]).collect();
     let layers = matching("copper layer", &names, patterns)?;
     Ok((!layers.is_empty()).then(|| layers.into_iter().collect()))
+}
+
+/// One net by its exact name.
+pub fn net_named(board: &Board, name: &str) -> Result<NetId, Error> {
+    let nets = net_names(board);
+    nets.iter().find(|net| net.1 == name).map(|net| net.0).ok_or_else(|| no_match("net", &nets, name))
+}
+
+pub fn set_width(board: &mut Board, asked: &NetWidth) -> Result<(), Error> {
+    for net in nets_named(board, std::slice::from_ref(&asked.nets))? {
+        board.nets[net.index()].class.track_width = asked.width;
+        let mut widths = board.all_layers().iter().map(|layer| board.track_widths(net, layer).preferred);
+        if let Some(allowed) = widths.find(|&width| width != asked.width) {
+            return Err(Error::WidthRefused { net: board.net(net).name.clone(), asked: asked.width, allowed });
+        }
+    }
+    Ok(())
+}
+
+fn net_names(board: &Board) -> Vec<(NetId, &str)> {
+    board.net_ids().map(|net| (net, board.net(net).name.as_str())).collect()
+}
+
+fn nets_named(board: &Board, patterns: &[String]) -> Result<Vec<NetId>, Error> {
+    matching("net", &net_names(board), patterns)
 }
 
 /// Sorted. Every pattern must match something.

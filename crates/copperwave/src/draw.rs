@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use copperwave_board::{Board, Rect};
-use copperwave_layout::{Connectivity, Layout};
+use copperwave_layout::{Fault, Layout, check};
 use copperwave_report::{Picture, View};
 
 use crate::Error;
 use crate::choice::layers_named;
-use crate::gaps::gaps;
 
 /// What a picture shows.
 #[derive(Clone, Debug)]
@@ -35,8 +34,9 @@ pub fn draw(board: impl AsRef<Path>, drawing: &Drawing) -> Result<Picture, Error
 }
 
 pub(crate) fn picture(board: &Board, view: View) -> Picture {
-    let layout = Layout::new(board);
-    let connectivity = Connectivity::new(&layout, &board.fills);
-    let open = board.net_ids().flat_map(|net| gaps(&layout, &connectivity, net));
-    Picture::new(board, open.map(|gap| (gap.net, gap.ends)), view)
+    let open = check(&Layout::new(board), &board.fills).into_iter().filter_map(|finding| match finding.fault {
+        Fault::Open { net, ends } => Some((net, ends)),
+        _ => None,
+    });
+    Picture::new(board, open, view)
 }

@@ -11,6 +11,8 @@ pub enum Error {
     #[error(transparent)]
     Import(#[from] copperwave_import::ImportError),
     #[error(transparent)]
+    Route(#[from] copperwave_core::RouteError),
+    #[error(transparent)]
     Picture(#[from] copperwave_report::PictureError),
     #[error("cannot {verb} {}: {source}", path.display())]
     Io { verb: &'static str, path: PathBuf, source: io::Error },

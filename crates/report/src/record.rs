@@ -137,8 +137,10 @@ pub enum Kind {
     ThinSupply,
     EmptyClass,
     LonePad,
-    /// A fault that was there before and lies outside what was asked for.
+    /// A fault that lies outside what was asked for, such as two pads that collide.
     OtherFault,
+    /// A fault that the project rates as a warning.
+    Warning,
     Note,
 }
 
@@ -169,7 +171,8 @@ impl Kind {
             Self::ThinSupply => (Weight::Slip, "supply at the default width"),
             Self::EmptyClass => (Weight::Slip, "class with no nets"),
             Self::LonePad => (Weight::Slip, "named net with one pad"),
-            Self::OtherFault => (Weight::Note, "there before"),
+            Self::OtherFault => (Weight::Note, "other fault, not counted"),
+            Self::Warning => (Weight::Note, "warning"),
             Self::Note => (Weight::Note, "note"),
         }
     }

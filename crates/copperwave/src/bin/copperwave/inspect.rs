@@ -3,9 +3,40 @@
 use std::fs;
 use std::path::PathBuf;
 
-use copperwave::{Drawing, Error, Point, Rect};
+use copperwave::{BoardReport, Drawing, Error, Point, Rect, Verdict, board_path};
 
 use crate::Outcome;
+use crate::terminal::{Terminal, print_json};
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// Boards or project files
+    #[arg(required = true, value_name = "BOARD")]
+    boards: Vec<PathBuf>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Check {
+    pub fn run(self, terminal: &Terminal) -> Outcome {
+        let mut reports = Vec::new();
+        for path in self.boards.iter().map(|path| board_path(path)) {
+            let report = copperwave::check(&path).unwrap_or_else(|error| {
+                terminal.error(&error);
+                BoardReport::failed(path.display().to_string(), error.to_string())
+            });
+            if !self.json && report.verdict != Verdict::Failed {
+                terminal.say(report.check_summary())?;
+            }
+            reports.push(report);
+        }
+        if self.json {
+            print_json(&reports)?;
+        }
+        Ok(reports.iter().map(|report| report.verdict.exit_code()).fold(0, u8::max))
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Draw {
@@ -26,16 +57,17 @@ pub struct Draw {
 }
 
 impl Draw {
-    pub fn run(self) -> Outcome {
+    pub fn run(self, terminal: &Terminal) -> Outcome {
         let is_png = match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("png") => true,
             Some("svg") => false,
             _ => return Err(format!("the picture {} must be named NAME.svg or NAME.png", self.output.display()).into()),
         };
         let drawing = Drawing { width: self.width, window: self.window, layers: self.layers };
-        let picture = copperwave::draw(&self.board, &drawing)?;
+        let picture = copperwave::draw(board_path(&self.board), &drawing)?;
         let bytes = if is_png { picture.png()? } else { picture.svg().into_bytes() };
         fs::write(&self.output, bytes).map_err(Error::io("write", &self.output))?;
+        terminal.say(format_args!("Wrote {}", self.output.display()))?;
         Ok(0)
     }
 }

@@ -1,25 +1,74 @@
 //! The command line: flags in, text and an exit code out.
 
 mod inspect;
+mod manual;
+mod route;
+mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgAction, Parser, Subcommand};
+use copperwave::Verdict;
+
+use crate::terminal::Terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  copperwave route board.kicad_pcb               Write board.routed.kicad_pcb
+  copperwave route boards/ --out-dir routed/     Route a folder, with reports
+  copperwave check board.kicad_pcb               List what is open or illegal
+  copperwave draw board.kicad_pcb -o board.png   Draw the copper";
+
+const EXIT_CODES: &str = "\
+Exit codes:
+    0  complete and clean
+    1  connections are open or a rule is broken; the legal part was written
+    2  the input or the options are wrong, or a file cannot be written
+  130  interrupted; the best legal result so far was written";
 
 /// An autorouter for KiCad boards
 #[derive(Parser)]
+#[command(name = "copperwave", version, after_help = format!("{EXAMPLES}\n\n{EXIT_CODES}"))]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Give long lists in full and log the work; twice for more
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Messages")]
+    verbose: u8,
+    /// Print only errors, and JSON if asked for
+    #[arg(short, long, global = true, conflicts_with = "verbose", help_heading = "Messages")]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
 enum Command {
+    /// Route a board, or folders of boards
+    Route(Box<route::Route>),
+    /// List a board's open connections and broken rules, without KiCad
+    Check(inspect::Check),
     /// Draw a board's copper and open connections to SVG or PNG
     Draw(inspect::Draw),
+    /// Print a script of completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
 }
 
 /// An exit code, or the reason why nothing was done.
 type Outcome = Result<u8, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
-    let Command::Draw(draw) = Command::parse();
-    ExitCode::from(draw.run().unwrap_or_else(|error| {
-        eprintln!("copperwave: {error}");
-        2
+    let arguments = Arguments::parse();
+    let terminal = Terminal::new(arguments.verbose, arguments.quiet);
+    let outcome = match arguments.command {
+        Command::Route(route) => route.run(&terminal),
+        Command::Check(check) => check.run(&terminal),
+        Command::Draw(draw) => draw.run(&terminal),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man_page(),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        terminal.error(error);
+        Verdict::Failed.exit_code()
     }))
 }

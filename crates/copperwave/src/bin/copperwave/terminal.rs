@@ -1,0 +1,84 @@
+//! Results go to stdout; errors, logs and the progress bar to stderr.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use copperwave::{BoardReport, Detail, Progress};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use log::LevelFilter;
+
+pub struct Terminal {
+    quiet: bool,
+    verbose: bool,
+}
+
+impl Terminal {
+    pub fn new(verbosity: u8, quiet: bool) -> Self {
+        let level = match verbosity {
+            _ if quiet => LevelFilter::Error,
+            0 => LevelFilter::Warn,
+            1 => LevelFilter::Info,
+            2 => LevelFilter::Debug,
+            _ => LevelFilter::Trace,
+        };
+        env_logger::Builder::new().filter_level(level).parse_default_env().format_timestamp(None).init();
+        Self { quiet, verbose: verbosity > 0 }
+    }
+
+    pub fn detail(&self) -> Detail {
+        if self.verbose { Detail::Full } else { Detail::Brief }
+    }
+
+    pub fn say(&self, text: impl Display) -> io::Result<()> {
+        if self.quiet { Ok(()) } else { print(format!("{text}\n").as_bytes()) }
+    }
+
+    pub fn error(&self, error: impl Display) {
+        // If stderr is closed there is nowhere left to say so.
+        let _ = writeln!(io::stderr(), "copperwave: {error}");
+    }
+
+    /// For one board, or with `boards` for a batch. It is hidden unless stderr is a terminal that no log writes to.
+    pub fn progress_bar(&self, boards: Option<usize>) -> Bar {
+        if self.quiet || log::log_enabled!(log::Level::Info) || !io::stderr().is_terminal() {
+            return Bar(ProgressBar::hidden());
+        }
+        let template = if boards.is_some() { "{bar:24} {pos}/{len} boards" } else { "{spinner}" };
+        let style = ProgressStyle::with_template(&format!("{template} {{elapsed}} {{wide_msg}}"));
+        let bar = ProgressBar::new(boards.unwrap_or(1) as u64).with_finish(ProgressFinish::AndClear);
+        Bar(bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+    }
+}
+
+/// It clears itself when dropped.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn show(&self, Progress { stage, round, connections_left }: Progress) {
+        // Quick work is over before a bar could be read.
+        if !self.0.is_hidden() && self.0.elapsed().as_millis() > 300 {
+            self.0.set_message(format!("{stage}, round {round}: {connections_left} connections left"));
+            self.0.tick();
+        }
+    }
+
+    /// Counts a board, and keeps the bar out of the way of `say`.
+    pub fn board_done(&self, say: impl FnOnce()) {
+        self.0.suspend(say);
+        self.0.inc(1);
+    }
+}
+
+pub fn print_json(boards: &[BoardReport]) -> io::Result<()> {
+    let mut json = Vec::new();
+    copperwave::write_json(&mut json, boards)?;
+    print(&json)
+}
+
+/// A reader that has gone away, such as `head`, is no error and changes no exit code.
+pub fn print(bytes: &[u8]) -> io::Result<()> {
+    match io::stdout().write_all(bytes) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}

@@ -1,0 +1,169 @@
+//! What a user can ask for. One struct serves the library, the command line and `copperwave.toml`.
+
+use std::path::Path;
+use std::str::FromStr;
+use std::time::Duration;
+use std::{fs, io};
+
+use copperwave_board::Nm;
+use serde::Deserialize;
+
+use crate::Error;
+
+const FILE_NAME: &str = "copperwave.toml";
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
+const WIDEST_TRACK: Nm = Nm::from_um(50_000);
+
+/// The default routes every net on every layer and touches no existing copper.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[command(next_help_heading = "What to route", about = None, long_about = None)]
+pub struct Options {
+    /// Route only these nets: names or wildcards, separated by commas
+    #[arg(long, value_name = "NETS", value_delimiter = ',')]
+    pub nets: Vec<String>,
+    /// Route only the nets of these classes, and any given by --nets
+    #[arg(long, value_name = "CLASSES", value_delimiter = ',')]
+    pub classes: Vec<String>,
+    /// Leave these nets alone
+    #[arg(long, value_name = "NETS", value_delimiter = ',')]
+    pub skip_nets: Vec<String>,
+    /// Lay tracks only on these layers, such as B.Cu
+    #[arg(long, value_name = "LAYERS", value_delimiter = ',')]
+    pub layers: Vec<String>,
+    /// Lift the unlocked tracks and vias of the chosen nets, and route them anew
+    #[arg(long)]
+    pub reroute: bool,
+    /// Lift only unlocked copper that collides or leads nowhere, and reconnect
+    #[arg(long)]
+    pub repair: bool,
+    /// Give nets a track width, such as 'VCC=0.8mm' or '+*=30mil'
+    #[arg(long, value_name = "NET=WIDTH", value_delimiter = ',')]
+    pub width: Vec<NetWidth>,
+    /// Add a pour of this net on both outer layers
+    #[arg(long, value_name = "NET")]
+    pub pour: Option<String>,
+    /// The kind of search [default: least-cost]
+    #[arg(long, value_enum, help_heading = "Effort")]
+    pub wave: Option<Wave>,
+    /// Another number gives another try [default: 0]
+    #[arg(long, value_name = "NUMBER", help_heading = "Effort")]
+    pub seed: Option<u64>,
+    /// Write the best legal result after this long, for each board [default: 300]
+    #[arg(long, value_name = "SECONDS", help_heading = "Effort")]
+    pub time_limit: Option<Seconds>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Wave {
+    /// Tracks at 45°, with rip-up and tidying
+    LeastCost,
+    /// Lee's plain wave: right angles, one pass
+    BreadthFirst,
+}
+
+/// A track width for the nets that match a name or wildcard.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct NetWidth {
+    pub nets: String,
+    pub width: Nm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(pub Duration);
+
+impl Options {
+    /// These options, with the gaps filled from the `copperwave.toml` in the first of `folders` that has one.
+    pub fn with_file_in<'a>(&self, folders: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+        for path in folders.into_iter().map(|folder| folder.join(FILE_NAME)) {
+            let text = match fs::read_to_string(&path) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                text => text.map_err(Error::io("read", &path))?,
+            };
+            log::info!("options from {}", path.display());
+            return toml::from_str(&text).map(|file| self.clone().or(file)).map_err(|error| {
+                let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+                let line = before.filter(|&byte| byte == b'\n').count() + 1;
+                Error::Config { path, line, message: error.message().to_owned() }
+            });
+        }
+        Ok(self.clone())
+    }
+
+    fn or(self, other: Self) -> Self {
+        fn either<T>(first: Vec<T>, second: Vec<T>) -> Vec<T> {
+            if first.is_empty() { second } else { first }
+        }
+        // Nets and classes make one choice together, so a flag for either replaces both.
+        let chooser = if self.nets.is_empty() && self.classes.is_empty() { &other } else { &self };
+        Self {
+            nets: chooser.nets.clone(),
+            classes: chooser.classes.clone(),
+            skip_nets: either(self.skip_nets, other.skip_nets),
+            layers: either(self.layers, other.layers),
+            reroute: self.reroute || other.reroute,
+            repair: self.repair || other.repair,
+            width: either(self.width, other.width),
+            pour: self.pour.or(other.pour),
+            wave: self.wave.or(other.wave),
+            seed: self.seed.or(other.seed),
+            time_limit: self.time_limit.or(other.time_limit),
+        }
+    }
+
+    pub(crate) fn time_allowed(&self) -> Duration {
+        self.time_limit.map_or(DEFAULT_TIME_LIMIT, |seconds| seconds.0)
+    }
+
+    pub(crate) fn core_wave(&self) -> copperwave_core::Wave {
+        match self.wave {
+            None | Some(Wave::LeastCost) => copperwave_core::Wave::LeastCost,
+            Some(Wave::BreadthFirst) => copperwave_core::Wave::BreadthFirst,
+        }
+    }
+}
+
+impl FromStr for NetWidth {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (nets, width) = text.rsplit_once('=').ok_or("expected NET=WIDTH, such as VCC=0.8mm")?;
+        let width = width.trim().to_ascii_lowercase();
+        let units = [("mm", 1.0), ("mil", 0.0254), ("mils", 0.0254)];
+        let with_unit = units.into_iter().find_map(|(unit, in_mm)| Some((width.strip_suffix(unit)?.trim(), in_mm)));
+        let (number, in_mm) = with_unit.ok_or("the width needs a unit, mm or mil")?;
+        let width = Nm::from_mm(number.parse::<f64>().map_err(|_| format!("'{number}' is not a number"))? * in_mm);
+        if width <= Nm::ZERO || width > WIDEST_TRACK {
+            return Err(format!("the width must be above 0 and at most {WIDEST_TRACK} mm"));
+        }
+        Ok(Self { nets: nets.trim().to_owned(), width })
+    }
+}
+
+impl TryFrom<String> for NetWidth {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        let duration = Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0);
+        duration.map(Self).ok_or("expected a number of seconds above 0")
+    }
+}
+
+impl FromStr for Seconds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().unwrap_or(f64::NAN).try_into()
+    }
+}

@@ -1,0 +1,177 @@
+//! One board from its files to its routed bytes: read, prepare, route, vet, splice.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use copperwave_board::{Board, Nm, Track};
+use copperwave_core::{Progress, Settings};
+use copperwave_import::{Document, Sources};
+use copperwave_report::{Artwork, BoardReport, Kind, Picture, Remark, View};
+
+use crate::choice::{Choice, layers_named, net_named, set_width};
+use crate::destination::Destination;
+use crate::inspect::reading_notes;
+use crate::vet::vet;
+use crate::{Error, Options, account, draw, repair};
+
+/// How a caller follows long work, and ends it early.
+#[derive(Clone, Copy, Default)]
+pub struct Watch<'a> {
+    /// Once it is set, the best legal result so far is returned, marked as cut short.
+    pub interrupted: Option<&'a AtomicBool>,
+    pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+}
+
+/// A board that was routed and checked.
+#[derive(Debug)]
+pub struct Routed {
+    report: BoardReport,
+    /// With the new copper on it.
+    board: Board,
+    files: Sources,
+}
+
+/// Routes a board under the rules of the project beside it. No file is written.
+pub fn route(board: impl AsRef<Path>, options: &Options) -> Result<Routed, Error> {
+    route_sources(board.as_ref(), Sources::read(board.as_ref())?, options, Watch::default())
+}
+
+/// Routes a board and saves it as `output`, which may be the board itself.
+///
+/// Beyond what [`Routed::save`] promises, it refuses to replace an `output` that changes in the meantime.
+pub fn route_file(
+    board: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    options: &Options,
+    watch: Watch,
+) -> Result<Routed, Error> {
+    let destination = Destination::claim(output.as_ref())?;
+    let mut routed = route_sources(board.as_ref(), Sources::read(board.as_ref())?, options, watch)?;
+    routed.write(&destination)?;
+    Ok(routed)
+}
+
+pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, watch: Watch) -> Result<Routed, Error> {
+    let started = Instant::now();
+    let (project, rules) = (sources.project.clone(), sources.rules.clone());
+    let mut document = copperwave_import::parse(path, sources)?;
+    let choice = Choice::new(&document.board, options)?;
+    let settings = Settings {
+        wave: options.core_wave(),
+        seed: options.seed.unwrap_or_default(),
+        deadline: started.checked_add(options.time_allowed()),
+        interrupted: watch.interrupted,
+        nets: choice.nets(),
+        layers: layers_named(&document.board, &options.layers)?,
+        progress: watch.progress,
+    };
+    let edits = prepare(&mut document, options, &choice)?;
+    let board = &document.board;
+    log::info!("read {} pads on {} nets after {:.0?}", board.pads.len(), board.nets.len(), started.elapsed());
+
+    let mut outcome = copperwave_core::route(board, &settings)?;
+    log::info!("routed after {:.0?}", started.elapsed());
+    let vetted = vet(board, std::mem::take(&mut outcome.routing));
+    log::info!("checked after {:.0?}", started.elapsed());
+
+    let bytes = if edits.lifted == 0 && !edits.poured && vetted.changes_nothing(board) {
+        document.source().to_vec()
+    } else {
+        copperwave_export::splice(&document, &vetted.routing)
+    };
+    let report = BoardReport {
+        board: path.display().to_string(),
+        cut_short: outcome.cut_short,
+        connections: outcome.connections,
+        length_mm: vetted.routing.tracks.iter().map(Track::length).sum::<Nm>().mm(),
+        vias: vetted.routing.vias.len(),
+        lifted: edits.lifted,
+        remarks: reading_notes(&document).chain(edits.notes).collect(),
+        seconds: started.elapsed().as_secs_f64(),
+        ..BoardReport::default()
+    };
+    let report = report.judged(account::remarks(board, &choice, &outcome, &vetted));
+    let mut board = document.board;
+    board.tracks.extend(vetted.routing.tracks);
+    board.vias.extend(vetted.routing.vias);
+    board.fills = vetted.routing.fills;
+    Ok(Routed { report, board, files: Sources { board: bytes, project, rules } })
+}
+
+/// What the options did to a board before routing.
+#[derive(Default)]
+struct Edits {
+    lifted: usize,
+    poured: bool,
+    notes: Vec<Remark>,
+}
+
+fn prepare(document: &mut Document, options: &Options, choice: &Choice) -> Result<Edits, Error> {
+    let mut edits = Edits::default();
+    for width in &options.width {
+        set_width(&mut document.board, width)?;
+    }
+    if options.reroute {
+        let (tracks, vias) = document.lift(
+            |_, track| !track.locked && track.net.is_some() && choice.includes(track.net),
+            |_, via| !via.locked && via.net.is_some() && choice.includes(via.net),
+        );
+        edits.lifted += tracks + vias;
+    }
+    if options.repair {
+        edits.lifted += repair::lift_damage(document, choice);
+    }
+    if let Some(name) = &options.pour {
+        let zones = document.add_pour(net_named(&document.board, name)?);
+        let board = &document.board;
+        let layers = zones.iter().flat_map(|&zone| board.zone(zone).layers.iter());
+        let layers: Vec<_> = layers.map(|layer| board.layers[layer.index()].label.as_str()).collect();
+        edits.poured = !zones.is_empty();
+        let text = match edits.poured {
+            true => format!("added a pour of {name} on {}", layers.join(" and ")),
+            false => format!("{name} has a pour on both outer layers already"),
+        };
+        edits.notes.push(Remark::new(Kind::Note, text));
+    }
+    Ok(edits)
+}
+
+impl Routed {
+    /// The verdict, the figures, and all that is open or was compromised.
+    pub fn report(&self) -> &BoardReport {
+        &self.report
+    }
+
+    /// The board file: the input's bytes with the new copper spliced in.
+    pub fn bytes(&self) -> &[u8] {
+        &self.files.board
+    }
+
+    pub fn picture(&self) -> Picture {
+        draw::picture(&self.board, View::default())
+    }
+
+    /// Writes the board, with the project and the custom rules beside it under the same name.
+    ///
+    /// Each file is replaced in one step, and what it held is first kept in `NAME-backups/`. A board that KiCad has
+    /// open is not replaced.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.write(&Destination::claim(path.as_ref())?)
+    }
+
+    pub(crate) fn write(&mut self, destination: &Destination) -> Result<(), Error> {
+        let written = destination.write(&self.files)?;
+        self.report.output = Some(destination.path().display().to_string());
+        self.report.backups = written.backups.iter().map(|path| path.display().to_string()).collect();
+        self.report.remarks.extend(written.foreign.iter().map(|path| {
+            let text = format!("KiCad will judge the output by {}, which the input does not have", path.display());
+            Remark::new(Kind::Note, text)
+        }));
+        Ok(())
+    }
+
+    pub(crate) fn artwork(&self) -> Result<Artwork, Error> {
+        Artwork::new(&self.board, self.picture()).map_err(Error::io("draw", self.report.board.as_ref()))
+    }
+}

@@ -1,0 +1,97 @@
+//! The last word on a routing: whatever the exact check faults is taken out before anything is written.
+
+use copperwave_board::{Board, Copper, Fill, Nm, Routing, Shape};
+use copperwave_layout::{Finding, Layout, Origin, Subject, check};
+use copperwave_pour::{Filler, Starved, starved_thermals};
+
+/// Invariant: no error among `findings` involves the routing's tracks or vias.
+#[derive(Debug)]
+pub struct Vetted {
+    pub routing: Routing,
+    pub findings: Vec<Finding>,
+    pub starved: Vec<Starved>,
+    /// The findings for which something was taken out. Each is a bug in the router or the filler.
+    pub rejected: Vec<Finding>,
+}
+
+pub fn vet(board: &Board, mut routing: Routing) -> Vetted {
+    let mut rejected = Vec::new();
+    loop {
+        let layout = Layout::routed(board, &routing);
+        let (findings, starved) =
+            rayon::join(|| check(&layout, &routing.fills), || starved_thermals(&layout, &routing.fills));
+        let before = rejected.len();
+        let errors = |origin| findings.iter().filter(move |found| found.is_routing_error() && found.origin() == origin);
+        rejected.extend(errors(Origin::Added).filter(|finding| drop_copper(&mut routing, finding)).cloned());
+        if rejected.len() > before {
+            let layout = Layout::routed(board, &routing);
+            routing.fills = Filler::new(&layout).fill(&layout);
+            continue;
+        }
+        rejected.extend(errors(Origin::Fill).filter(|finding| drop_fill(&mut routing.fills, finding)).cloned());
+        if rejected.len() == before {
+            return Vetted { routing, findings, starved, rejected };
+        }
+    }
+}
+
+/// Whether it was still there. Of a finding's subjects, added copper comes first.
+fn drop_copper(routing: &mut Routing, finding: &Finding) -> bool {
+    match finding.subjects.0 {
+        Subject::Added(Copper::Track(track)) => routing.tracks.extract_if(.., |other| *other == track).count() > 0,
+        Subject::Added(Copper::Via(via)) => routing.vias.extract_if(.., |other| *other == via).count() > 0,
+        _ => false,
+    }
+}
+
+/// Takes out the faulted zone's piece that is nearest to the fault.
+fn drop_fill(fills: &mut Vec<Fill>, finding: &Finding) -> bool {
+    let (subjects, spot) = ([Some(finding.subjects.0), finding.subjects.1], Shape::disc(finding.place, Nm::ZERO));
+    let faulted = fills.iter().enumerate().filter(|(_, fill)| {
+        subjects.contains(&Some(Subject::Fill(fill.zone))) && finding.layer.is_none_or(|layer| layer == fill.layer)
+    });
+    let nearest = faulted.min_by_key(|(_, fill)| fill.region.gap(&spot) as i64).map(|(index, _)| index);
+    nearest.map(|index| fills.remove(index)).is_some()
+}
+
+impl Vetted {
+    /// Whether nothing was added and the board's stored fills do all that the new ones do.
+    pub fn changes_nothing(&self, board: &Board) -> bool {
+        let is_stored = |new: &Fill| board.fills.iter().any(|old| (old.zone, old.layer) == (new.zone, new.layer));
+        let errors = |findings: &[Finding]| findings.iter().filter(|finding| finding.is_routing_error()).count();
+        let stored_are_as_good = || {
+            let layout = Layout::new(board);
+            errors(&check(&layout, &board.fills)) <= errors(&self.findings)
+                && starved_thermals(&layout, &board.fills).len() <= self.starved.len()
+        };
+        self.routing.tracks.is_empty()
+            && self.routing.vias.is_empty()
+            && self.routing.fills.iter().all(is_stored)
+            && stored_are_as_good()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use copperwave_board::{LayerId, Track};
+
+    use super::*;
+
+    #[test]
+    fn a_track_that_shorts_is_taken_out_and_its_connection_is_open() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/pogo.kicad_pcb");
+        let board = copperwave_import::load(path.as_ref()).unwrap().board;
+        let pad = |name: &str| board.pad(board.pad_ids().find(|&pad| board.pad_name(pad) == name).unwrap());
+        let track = |from, to| {
+            Track::straight(pad(from).net.unwrap(), LayerId(0), pad(from).position, pad(to).position, Nm::from_um(300))
+        };
+        let (legal, shorting) = (track("J1.1", "J1.2"), track("J1.4", "J1.20"));
+        let open = |vetted: &Vetted| vetted.findings.iter().filter(|found| found.origin() == Origin::Unrouted).count();
+
+        let vetted = vet(&board, Routing { tracks: vec![shorting, legal], ..Routing::default() });
+
+        assert_eq!(vetted.routing.tracks, [legal]);
+        assert_eq!(vetted.rejected.len(), 1);
+        assert_eq!(open(&vetted), open(&vet(&board, Routing::default())) - 1);
+    }
+}

@@ -4,10 +4,14 @@ use copperwave_board::{Nm, Point, Rect, Region};
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::{Overlay, ShapeType};
 use i_overlay::core::overlay_rule::OverlayRule;
+use i_overlay::core::solver::Solver;
 use i_overlay::i_float::int::point::IntPoint;
 
 /// The 32-bit engine takes coordinates of this many bits on either side of zero.
 const ENGINE_BITS: u32 = 30;
+
+/// The engine's plain list beats its grid up to about here. Its tree, which it would choose between, loses to both.
+const MOST_LISTED_EDGES: usize = 8000;
 
 /// A closed path. A set of rings covers the points that it winds round a positive number of times, so rings may
 /// overlap and cross themselves. Outer rings have a positive area and holes a negative one.
@@ -148,7 +152,9 @@ fn run_engine(rings: &[(&Ring, ShapeType)], operation: OverlayRule, rule: FillRu
     let centre = extent.centre();
     // Only rings that span more than two metres lose their last bits.
     let shift = ((longer_side(extent).half().0 + 1).ilog2() + 1).saturating_sub(ENGINE_BITS);
-    let mut engine = Overlay::<i32>::new(rings.iter().map(|entry| entry.0.points.len()).sum());
+    let edge_count = rings.iter().map(|entry| entry.0.points.len()).sum();
+    let solver = if edge_count < MOST_LISTED_EDGES { Solver::LIST } else { Solver::FRAG };
+    let mut engine = Overlay::<i32>::new_custom(edge_count, Default::default(), solver);
     for &(ring, role) in rings {
         let offsets = ring.points.iter().map(|&point| point - centre);
         engine.add_path_iter(offsets.map(|at| IntPoint::new((at.x >> shift) as i32, (at.y >> shift) as i32)), role);

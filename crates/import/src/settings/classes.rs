@@ -70,6 +70,8 @@ impl Membership {
             return self.assign(&pattern.replace(['(', ')'], ""), class);
         }
         let regex = RegexBuilder::new(&format!("^{pattern}$")).size_limit(REGEX_SIZE).build().ok();
+        // KiCad's engine refuses to repeat the anchor, where ours would let `+*` match every net.
+        let regex = regex.filter(|_| !pattern.starts_with(['+', '*', '?']));
         self.patterns.push(Pattern { class: class.to_owned(), wildcard: WildMatch::new(pattern), regex });
     }
 

@@ -1,0 +1,11 @@
+//! The program as users run it, on copies of the fixtures.
+
+mod batch;
+mod files;
+mod inspect;
+mod partial;
+mod properties;
+mod reports;
+mod route;
+mod support;
+mod terminal;

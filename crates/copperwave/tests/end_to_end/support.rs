@@ -1,0 +1,172 @@
+//! A folder to work in, and the program run inside it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use copperwave_board::{Board, NetId, Track};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_copperwave");
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../fixtures/{name}.kicad_pcb"))
+}
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With one fixture as `board.kicad_pcb`.
+    pub fn with(fixture: &str) -> Self {
+        let folder = Self::new();
+        folder.copy(fixture, "board");
+        folder
+    }
+
+    /// With one fixture routed in place, and no backups.
+    pub fn with_routed(fixture: &str) -> Self {
+        let folder = Self::with(fixture);
+        folder.run("route board.kicad_pcb --in-place").exits(0);
+        fs::remove_dir_all(folder.path("board-backups")).unwrap();
+        folder
+    }
+
+    pub fn copy(&self, name: &str, stem: &str) {
+        for extension in ["kicad_pcb", "kicad_pro", "kicad_dru"] {
+            let from = fixture(name).with_extension(extension);
+            if extension == "kicad_pcb" || from.exists() {
+                self.write(&format!("{stem}.{extension}"), fs::read(from).unwrap());
+            }
+        }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    #[track_caller]
+    pub fn replace(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "{name} has no {old}");
+        self.write(name, text.replace(old, new));
+    }
+
+    /// Adds items at the end of `board.kicad_pcb`.
+    pub fn add_items(&self, items: &str) {
+        let text = self.read("board.kicad_pcb");
+        self.write("board.kicad_pcb", format!("{}  {items}\n)\n", text.trim_end().strip_suffix(')').unwrap()));
+    }
+
+    /// The names in a folder, sorted.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(name)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn board(&self, name: &str) -> Board {
+        copperwave_import::load(&self.path(name)).unwrap().board
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env_remove("RUST_LOG");
+        command
+    }
+
+    /// Arguments are separated by spaces.
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(self.command(PROGRAM).args(arguments.split(' ')))
+    }
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text), "no '{text}' in:\n{}", self.stdout);
+        self
+    }
+
+    /// Exit code 2, with this on stderr.
+    #[track_caller]
+    pub fn refuses(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no '{text}' in {self:#?}");
+        self.exits(2)
+    }
+
+    /// The boards of the JSON on stdout.
+    pub fn boards(&self) -> Vec<Value> {
+        serde_json::from_str::<Value>(&self.stdout).unwrap()["boards"].as_array().unwrap().clone()
+    }
+}
+
+pub fn net(board: &Board, name: &str) -> NetId {
+    board.net_ids().find(|&net| board.net(net).name == name).unwrap()
+}
+
+pub fn tracks_of(board: &Board, name: &str) -> Vec<Track> {
+    board.tracks.iter().copied().filter(|track| track.net == Some(net(board, name))).collect()
+}
+
+/// A board of KiCad 10 with no project, from `(0, 0)` to `size`.
+pub fn bare_board(size: (f64, f64), items: &str) -> String {
+    let (width, height) = size;
+    format!(
+        "(kicad_pcb (version 20260206)\n\
+         (layers (0 \"F.Cu\" signal) (2 \"B.Cu\" signal) (25 \"Edge.Cuts\" user))\n\
+         (gr_rect (start 0 0) (end {width} {height}) (stroke (width 0.1)) (fill no) (layer \"Edge.Cuts\"))\n{items})\n"
+    )
+}
+
+/// A part with one pad.
+pub fn part(number: usize, (x, y): (f64, f64), pad: &str, net: &str) -> String {
+    format!(
+        "(footprint \"pad\" (layer \"F.Cu\") (at {x:.3} {y:.3}) (property \"Reference\" \"P{number}\" (layer \"F.Fab\")) \
+         (pad \"1\" {pad} (net \"{net}\")))\n"
+    )
+}
+
+pub const PIN: &str = "thru_hole circle (at 0 0) (size 1.6 1.6) (drill 0.8) (layers \"*.Cu\" \"*.Mask\")";
+
+/// Hundreds of long nets that all cross: far more than a moment's work.
+pub fn laborious_board() -> String {
+    const SIDE: usize = 30;
+    let place = |index: usize| (2.0 + 2.54 * (index % SIDE) as f64, 2.0 + 2.54 * (index / SIDE) as f64);
+    let pins =
+        (0..SIDE * SIDE).map(|index| part(index, place(index * 377 % (SIDE * SIDE)), PIN, &format!("N{}", index / 2)));
+    bare_board((78.0, 78.0), &pins.collect::<String>())
+}

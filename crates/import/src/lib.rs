@@ -41,10 +41,13 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Those of the board at `path`, and of the project and the custom rules beside it.
+    /// Those of the board at `path`, and of the project and the custom rules beside it. A symbolic link with no
+    /// project beside it has those of the board that it leads to.
     pub fn read(path: &Path) -> Result<Self, ImportError> {
+        let is_lone_link = path.is_symlink() && !path.with_extension(PROJECT_EXTENSION).is_file();
+        let target = is_lone_link.then(|| path.canonicalize().ok()).flatten();
         let beside = |extension| {
-            let path = path.with_extension(extension);
+            let path = target.as_deref().unwrap_or(path).with_extension(extension);
             path.is_file().then(|| read_file(&path, limits::SETTINGS_BYTES)).transpose()
         };
         let board = read_file(path, limits::BOARD_BYTES)?;

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use copperwave_board::{Board, Nm, Track};
 use copperwave_core::{Progress, Settings};
+use copperwave_export::splice;
 use copperwave_import::{Document, Sources};
-use copperwave_report::{Artwork, BoardReport, Kind, Picture, Remark, View};
+use copperwave_report::{Artwork, BoardReport, Kind, Picture, Remark, View, Weight};
 
 use crate::choice::{Choice, layers_named, net_named, set_width};
 use crate::destination::Destination;
@@ -75,11 +76,8 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
     let vetted = vet(board, std::mem::take(&mut outcome.routing));
     log::info!("checked after {:.0?}", started.elapsed());
 
-    let bytes = if edits.lifted == 0 && !edits.poured && vetted.changes_nothing(board) {
-        document.source().to_vec()
-    } else {
-        copperwave_export::splice(&document, &vetted.routing)
-    };
+    let untouched = edits.lifted == 0 && !edits.poured && vetted.changes_nothing(board);
+    let bytes = if untouched { document.source().to_vec() } else { splice(&document, &vetted.routing) };
     let report = BoardReport {
         board: path.display().to_string(),
         cut_short: outcome.cut_short,
@@ -91,7 +89,11 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
         seconds: started.elapsed().as_secs_f64(),
         ..BoardReport::default()
     };
-    let report = report.judged(account::remarks(board, &choice, &outcome, &vetted));
+    let mut report = report.judged(account::remarks(board, &choice, &outcome, &vetted));
+    if untouched {
+        // The router counts those that only a fill makes as missing, since it trusts no stored fill.
+        report.connections = report.count(Weight::Open);
+    }
     let mut board = document.board;
     board.tracks.extend(vetted.routing.tracks);
     board.vias.extend(vetted.routing.vias);

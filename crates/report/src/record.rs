@@ -42,7 +42,7 @@ pub struct BoardReport {
     /// A batch found it unchanged, so this is the report of an earlier run.
     pub skipped: bool,
     pub seconds: f64,
-    /// How many were missing when routing began.
+    /// How many there were to make, by tracks or by filling zones.
     pub connections: usize,
     /// Of the tracks that were added.
     pub length_mm: f64,

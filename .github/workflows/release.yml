@@ -1,0 +1,63 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-15, target: aarch64-apple-darwin }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
+    runs-on: ${{ matrix.os }}
+    env:
+      NAME: copperwave-${{ github.ref_name }}-${{ matrix.target }}
+      PROGRAM: target/release/copperwave${{ matrix.suffix }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo build --release --locked -p copperwave
+      - name: Route a board with the binary that ships
+        run: |
+          "$PROGRAM" route fixtures/microcontroller.kicad_pcb -o target/trial/board.kicad_pcb
+      - name: Pack
+        run: |
+          mkdir -p "$NAME/completions" dist
+          cp "$PROGRAM" README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE "$NAME"
+          "$PROGRAM" man >"$NAME/copperwave.1"
+          for shell in bash zsh fish powershell; do
+            "$PROGRAM" completions "$shell" >"$NAME/completions/copperwave.$shell"
+          done
+          if [ "$RUNNER_OS" = Windows ]; then 7z a "dist/$NAME.zip" "$NAME"; else tar czf "dist/$NAME.tar.gz" "$NAME"; fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist/*
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - name: Create the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          sha256sum copperwave-* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes copperwave-* SHA256SUMS

@@ -18,9 +18,13 @@ impl Remark {
         let place = open.place;
         let (kind, why) = match &open.cause {
             Cause::NoPath { blockers, gap, needed, rule } => {
-                let (blockers, gap, needed) = (blockers.join(" and "), rounded(*gap), rounded(*needed));
-                let why = format!("no path; the best gap, by {blockers} at {place}, is {gap} mm");
-                (Kind::NoPath, format!("{why} and {rule} needs {needed} mm"))
+                let sides = match &blockers[..] {
+                    [] => String::new(),
+                    [one, other] if one != other => format!(" between {one} and {other}"),
+                    [one, ..] => format!(" beside {one}"),
+                };
+                let why = format!("no path; the best gap, at {place}{sides}, is {} mm", rounded(*gap));
+                (Kind::NoPath, format!("{why}, and a track with {rule} needs {} mm", rounded(*needed)))
             }
             Cause::OffBoard => (Kind::OffBoard, "the two ends are not on one board".to_owned()),
             Cause::Congestion { rivals } if rivals.is_empty() => (Kind::Congestion, format!("no room left at {place}")),

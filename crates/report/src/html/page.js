@@ -157,7 +157,7 @@ class Viewer {
 async function unpackSvg(packed) {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
-  return new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  return document.adoptNode(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
 }
 
 function remarkList({ report, traits }, viewer) {

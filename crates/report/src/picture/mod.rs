@@ -112,7 +112,7 @@ impl Picture {
     fn colour(&self, sheet: Sheet) -> Colour {
         let (rgb, opacity) = match sheet {
             Sheet::Substrate => (0x17211f, 1.0),
-            Sheet::Fill(layer) => (self.layer_rgb(layer.0), 0.16),
+            Sheet::Fill(layer) => (self.layer_rgb(layer.0), 0.12),
             Sheet::RuleArea => (0xc678dd, 0.3),
             Sheet::Copper(layer, Finish::Track) => (self.layer_rgb(layer.0), 0.85),
             Sheet::Copper(layer, Finish::Pad) => (paler(self.layer_rgb(layer.0)), 1.0),

@@ -1,6 +1,7 @@
 //! Writes a picture as SVG, in micrometres.
 //!
-//! Groups carry `data-layer` and paths `data-net`, both as indices, for the HTML report. No user's text is in it.
+//! Groups carry `data-layer` and paths `data-net`, both as indices (-1 for no net), for the HTML report.
+//! No user's text is in it.
 
 use std::fmt::{self, Write};
 
@@ -60,6 +61,8 @@ fn write_path(f: &mut impl Write, brush: &Brush, lines: &[Vec<Point>]) -> fmt::R
     }
     if let Some(net) = brush.net {
         write!(f, r#" data-net="{}""#, net.index())?;
+    } else if matches!(brush.sheet, Sheet::Fill(_) | Sheet::Copper(..) | Sheet::ThroughPad | Sheet::Via) {
+        f.write_str(r#" data-net="-1""#)?;
     }
     f.write_str(r#" d=""#)?;
     let detail = if matches!(brush.sheet, Sheet::Fill(_)) { FILL_DETAIL } else { 0 };

@@ -68,6 +68,7 @@ impl Shape {
         }
     }
 
+    #[inline]
     pub fn contains(&self, point: Point) -> bool {
         self.distance_to(point) <= 0.0
     }

@@ -21,6 +21,7 @@ impl Nm {
         Self::round(millimetres * 1e6)
     }
 
+    #[inline]
     pub fn round(nanometres: f64) -> Self {
         Self(nanometres.round() as i64)
     }
@@ -30,11 +31,13 @@ impl Nm {
     }
 
     /// The same number of nanometres, for arithmetic with fractions.
+    #[inline]
     pub fn f64(self) -> f64 {
         self.0 as f64
     }
 
     /// Rounds up: rounding down would let a track of odd width sit just inside a clearance.
+    #[inline]
     pub const fn half(self) -> Self {
         Self((self.0 + 1).div_euclid(2))
     }
@@ -59,6 +62,7 @@ impl fmt::Display for Nm {
 
 impl Add for Nm {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self(self.0 + other.0)
     }
@@ -66,6 +70,7 @@ impl Add for Nm {
 
 impl Sub for Nm {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0 - other.0)
     }
@@ -73,6 +78,7 @@ impl Sub for Nm {
 
 impl Neg for Nm {
     type Output = Self;
+    #[inline]
     fn neg(self) -> Self {
         Self(-self.0)
     }
@@ -80,6 +86,7 @@ impl Neg for Nm {
 
 impl Mul<i64> for Nm {
     type Output = Self;
+    #[inline]
     fn mul(self, factor: i64) -> Self {
         Self(self.0 * factor)
     }
@@ -87,6 +94,7 @@ impl Mul<i64> for Nm {
 
 impl Div<i64> for Nm {
     type Output = Self;
+    #[inline]
     fn div(self, divisor: i64) -> Self {
         Self(self.0 / divisor)
     }
@@ -106,6 +114,7 @@ pub struct Point {
 }
 
 impl Point {
+    #[inline]
     pub const fn new(x: i64, y: i64) -> Self {
         Self { x, y }
     }
@@ -114,6 +123,7 @@ impl Point {
         Self::new(Nm::from_mm(x).0, Nm::from_mm(y).0)
     }
 
+    #[inline]
     pub fn round(vector: Vec2) -> Self {
         Self::new(vector.x.round() as i64, vector.y.round() as i64)
     }
@@ -129,6 +139,7 @@ impl Point {
         (self - other).vec().hypot2().sqrt()
     }
 
+    #[inline]
     pub fn midpoint(self, other: Self) -> Self {
         Self::new(self.x.midpoint(other.x), self.y.midpoint(other.y))
     }

@@ -9,7 +9,7 @@ use crate::field::{Leave, NetField, Prices, moves};
 use crate::ladder::first_prices;
 use crate::plan::{Landing, NetPlan};
 use crate::router::Router;
-use crate::wave::{Aim, DIAGONAL_STEP, Field, STEP, Search};
+use crate::wave::{Aim, BLOCKED, DIAGONAL_STEP, Field, STEP, Search};
 
 /// Boards with tracks or gaps under this are hard to get made, so it is never advised.
 const FINEST_FEATURE: Nm = Nm::from_um(90);
@@ -38,9 +38,9 @@ impl Squeeze<'_> {
 }
 
 impl Field for Squeeze<'_> {
-    fn enter(&self, index: usize, heading: Option<usize>) -> Option<u32> {
-        if self.field.enter(index, heading).is_some() {
-            return Some(0);
+    fn enter(&self, index: usize, heading: usize) -> u32 {
+        if self.field.enter(index, heading) < BLOCKED {
+            return 0;
         }
         let node = self.router.grid.lattice.size().node(index);
         let depth = self
@@ -49,10 +49,10 @@ impl Field for Squeeze<'_> {
             .map(|found| found.shortfall)
             .max()
             .unwrap_or_default();
-        Some(30 * STEP + (depth.mm().powi(2) * 40_000.0).min(8000.0) as u32)
+        30 * STEP + (depth.mm().powi(2) * 20_000.0).min(3000.0) as u32
     }
 
-    fn via(&self, site: usize) -> Option<u32> {
+    fn via(&self, site: usize) -> u32 {
         self.field.via(site)
     }
 }
@@ -73,7 +73,7 @@ fn tightest_spot(router: &Router, net: NetId, ends: &[Landing; 2]) -> Option<(Po
         Prices { overlap: Some(0), ..first_prices() },
     );
     let squeeze = Squeeze { router, plan, field: NetField::new(&router.grid, plan, leave, &prices)? };
-    let moves = moves(&router.plan, plan, leave, &prices, lattice.size().layers);
+    let moves = moves(&router.plan, plan, leave, &prices, &router.grid);
     let ports = ends.each_ref().map(|end| {
         let contact = |layer| Contact { node: lattice.nearest(end.spine.0, layer), anchor: end.spine.0 };
         (end.layers & moves.layers).iter().map(|layer| Port::free(contact(layer))).collect::<Vec<_>>()

@@ -3,12 +3,12 @@
 use copperwave_board::{Copper, LayerSet, Nm, Point, Rect, Track, nearest_on_segment};
 use copperwave_grid::{Contact, DIRECTIONS, Node, Window};
 
-use crate::field::{NetField, Prices, moves, via_price};
+use crate::field::{NetField, Prices, moves};
 use crate::graph::Graph;
 use crate::plan::{NetPlan, TerminalId};
 use crate::router::Router;
 use crate::tune;
-use crate::wave::{Aim, DIAGONAL_STEP, Moves, Path, STEP, Search};
+use crate::wave::{Aim, DIAGONAL_STEP, Moves, NO_HEADING, Path, STEP, Search};
 use crate::wiring::{Tie, Wiring};
 
 /// What being on different layers adds to the distance between two pieces.
@@ -21,7 +21,7 @@ pub struct Bounds {
     pub margin: Nm,
     /// With a limit, the whole board is never tried and the first failure ends the attempt.
     pub limit: Option<u32>,
-    /// For pieces that are fills, which have no one place: where to look.
+    /// For a net with fills, which have no one place: where to look. Only pieces near it are joined.
     pub focus: Option<Rect>,
 }
 
@@ -90,8 +90,8 @@ pub fn connect(router: &Router, plan: &NetPlan, wiring: Wiring, prices: &Prices,
     let Some(field) = NetField::new(&router.grid, plan, leave, prices) else {
         return Attempt { missing: missing(plan, &wiring), wiring, work: 0 };
     };
-    let moves = moves(&router.plan, plan, leave, prices, router.grid.lattice.size().layers);
-    let spots = spots(plan, &wiring, bounds.focus);
+    let moves = moves(&router.plan, plan, leave, prices, &router.grid);
+    let spots = spots(plan, &wiring, bounds);
     let standings = vec![Standing::Loose; plan.terminals.len() + wiring.copper.len()];
     let attempt = Attempt { wiring, missing: 0, work: 0 };
     let mut grower = Grower { router, plan, field, moves, prices, bounds, spots, standings, attempt };
@@ -114,7 +114,7 @@ pub fn missing(plan: &NetPlan, wiring: &Wiring) -> usize {
     pieces.len().saturating_sub(1)
 }
 
-fn spots(plan: &NetPlan, wiring: &Wiring, focus: Option<Rect>) -> Vec<Spot> {
+fn spots(plan: &NetPlan, wiring: &Wiring, bounds: Bounds) -> Vec<Spot> {
     let pieces = Graph::new(wiring).pieces(plan.terminals.len());
     let mut spots = Vec::new();
     for (index, terminal) in plan.terminals.iter().enumerate() {
@@ -129,10 +129,13 @@ fn spots(plan: &NetPlan, wiring: &Wiring, focus: Option<Rect>) -> Vec<Spot> {
     }
     let copper = wiring.copper.iter().zip(&pieces[plan.terminals.len()..]);
     spots.extend(copper.map(|(&copper, &piece)| Spot::routed(copper, piece)));
-    for (index, terminal) in plan.terminals.iter().enumerate().filter(|(_, terminal)| !terminal.fills.is_empty()) {
-        // A fill that holds no pad is worth joining only as part of a piece that does.
-        if let Some(focus) = focus.filter(|_| spots.iter().any(|spot| spot.piece == pieces[index])) {
-            let layers = terminal.fills.iter().map(|&(layer, _)| layer).collect();
+    let Some(focus) = bounds.focus else { return spots };
+    let area = focus.grown(bounds.margin);
+    for (index, terminal) in plan.terminals.iter().enumerate() {
+        let near = terminal.fills.iter().filter(|(_, fill)| fill.bounds().overlaps(area));
+        let layers: LayerSet = near.map(|&(layer, _)| layer).collect();
+        // A fill that nothing joins yet is worth a via only when there is no other way.
+        if !layers.is_empty() && (bounds.limit.is_none() || spots.iter().any(|spot| spot.piece == pieces[index])) {
             spots.push(Spot::new(
                 (focus.centre(), focus.centre()),
                 layers,
@@ -141,6 +144,7 @@ fn spots(plan: &NetPlan, wiring: &Wiring, focus: Option<Rect>) -> Vec<Spot> {
             ));
         }
     }
+    spots.retain(|spot| spot.bounds().overlaps(area));
     spots
 }
 
@@ -235,7 +239,8 @@ impl Grower<'_> {
             Some(focus) => focus.grown(self.bounds.margin),
             None => Rect::spanning(on_tree, on_spot).grown(self.bounds.margin + Nm::round(gap * tune!("WGAP", 0.2))),
         };
-        let everywhere = self.bounds.limit.is_none().then(|| self.router.board().bounds().grown(self.bounds.margin));
+        let everywhere = (self.bounds.limit.is_none() && self.bounds.focus.is_none())
+            .then(|| self.router.board().bounds().grown(self.bounds.margin));
         let (path, source, target) = [near].into_iter().chain(everywhere).find_map(|area| self.search(&spot, area))?;
         let first_new = self.lay(&path, source, target);
         let laid = self.attempt.wiring.copper[first_new..].iter().map(|&copper| Spot::routed(copper, target.piece));
@@ -271,7 +276,7 @@ impl Grower<'_> {
             layers: if self.bounds.focus.is_some() { self.moves.layers } else { layers },
             straight: (f64::from(STEP) * self.prices.greed) as u32,
             diagonal: (f64::from(DIAGONAL_STEP) * self.prices.greed) as u32,
-            via: via_price(&self.router.grid, self.prices),
+            via: self.moves.via,
         };
         let limit = self.bounds.limit.unwrap_or(u32::MAX);
         let towards = |aim| Search { field: &self.field, moves: &self.moves, size: lattice.size(), window, aim, limit };
@@ -339,10 +344,10 @@ impl Grower<'_> {
                 // A path of no steps still needs copper between its two terminals.
                 let end = if path.nodes.len() == 1 { anchor } else { at };
                 wiring.ties.push(Tie { at: end, layer: node.layer, terminal, anchor });
-                links.push(Track::straight(plan.net, node.layer, end, at, width_at(node, None)));
+                links.push(Track::straight(plan.net, node.layer, end, at, width_at(node, NO_HEADING)));
             } else {
                 wiring.split_at(anchor, node.layer);
-                links.push(Track::straight(plan.net, node.layer, anchor, at, width_at(node, None)));
+                links.push(Track::straight(plan.net, node.layer, anchor, at, width_at(node, NO_HEADING)));
             }
         }
         let first_new = wiring.copper.len();
@@ -351,8 +356,8 @@ impl Grower<'_> {
             let (from, to) = (pair[0], pair[1]);
             if from.layer == to.layer {
                 let step = (i32::from(to.column) - i32::from(from.column), i32::from(to.row) - i32::from(from.row));
-                let heading = DIRECTIONS.iter().position(|&direction| direction == step);
-                let width = width_at(from, None).min(width_at(to, heading));
+                let heading = DIRECTIONS.iter().position(|&direction| direction == step).unwrap_or(NO_HEADING);
+                let width = width_at(from, NO_HEADING).min(width_at(to, heading));
                 let track = Track::straight(plan.net, from.layer, lattice.place(from), lattice.place(to), width);
                 match wiring.copper[first_new..].last_mut() {
                     Some(Copper::Track(last)) if continues(last, &track) && from != path.nodes[0] => {
@@ -362,8 +367,14 @@ impl Grower<'_> {
                 }
             } else {
                 let at = lattice.via_place(from);
-                wiring.add_track(Track::straight(plan.net, from.layer, lattice.place(from), at, width_at(from, None)));
-                wiring.add_track(Track::straight(plan.net, to.layer, at, lattice.place(to), width_at(to, None)));
+                wiring.add_track(Track::straight(
+                    plan.net,
+                    from.layer,
+                    lattice.place(from),
+                    at,
+                    width_at(from, NO_HEADING),
+                ));
+                wiring.add_track(Track::straight(plan.net, to.layer, at, lattice.place(to), width_at(to, NO_HEADING)));
                 wiring.copper.push(Copper::Via(self.router.board().through_via(
                     plan.net,
                     at,

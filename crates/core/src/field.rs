@@ -1,11 +1,13 @@
 //! What each cell and each move costs one net.
 
+use std::hint::select_unpredictable;
+
 use copperwave_board::{LayerId, LayerSet, Nm};
-use copperwave_grid::{Cell, Cells, Claimant, Grid, Ground, PadContact};
+use copperwave_grid::{Cell, Cells, Claimant, Grid, Ground};
 
 use crate::plan::{NetPlan, Plan};
 use crate::tune;
-use crate::wave::{DIAGONAL_STEP, Field, Moves, STEP};
+use crate::wave::{BLOCKED, DIAGONAL_STEP, Field, Moves, NO_HEADING, STEP};
 
 /// The surcharge for a step at the last and the middle neck width.
 const NECK_PRICES: [u32; 2] = [5 * STEP, 3 * STEP];
@@ -42,9 +44,9 @@ pub struct NetField<'a> {
     via_plane: usize,
     tolls: [u32; 256],
     claimant: Claimant,
-    overlap: Option<u32>,
-    /// By [`PadContact`].
-    via_prices: [Option<u32>; 4],
+    overlap: u32,
+    /// By [`copperwave_grid::PadContact`].
+    via_prices: [u32; 4],
 }
 
 impl<'a> NetField<'a> {
@@ -64,45 +66,30 @@ impl<'a> NetField<'a> {
             via_plane: size.cells(),
             tolls: grid.ground.tolls(plan.net),
             claimant: Claimant::new(plan.net),
-            overlap: prices.overlap,
-            via_prices: [Some(via), Some(via * 3 / 2), Some(via * 2), leave.via_in_pad.then_some(via * 12)],
+            overlap: prices.overlap.unwrap_or(BLOCKED),
+            via_prices: [0, via / 4, via / 2, if leave.via_in_pad { via * 4 } else { BLOCKED }],
         })
-    }
-
-    #[inline(always)]
-    fn passes(&self, cell: Cell, heading: Option<usize>) -> bool {
-        cell.admits(self.claimant) && heading.is_none_or(|heading| !cell.bars(heading ^ 4))
     }
 
     /// Overlapping is dearest where it has been tried before, so that a dispute moves on to other nets.
     #[inline(always)]
-    fn claim_price(&self, cell: Cell, history: u32) -> Option<u32> {
-        if cell.is_claimed_against(self.claimant) { Some(self.overlap? * (STEP + history) / STEP) } else { Some(0) }
+    fn overlap_price(&self, history: u32) -> u32 {
+        ((u64::from(self.overlap) * u64::from(16 + history)) >> 4).min(u64::from(BLOCKED)) as u32
     }
 
-    /// The cheapest width for a step into a cell, with its surcharge.
     #[inline(always)]
-    fn cheapest(&self, index: usize, heading: Option<usize>, history: u32) -> Option<(u32, Nm)> {
-        let price_on = |cells: Cells| {
-            let cell = cells.at(index);
-            if self.passes(cell, heading) { self.claim_price(cell, history) } else { None }
-        };
-        let mut best = price_on(self.full).map(|price| (price, self.full_width));
-        for &(cells, width, surcharge) in &self.necks {
-            if best.is_some_and(|(price, _)| price <= surcharge) {
-                break;
-            }
-            if let Some(price) = price_on(cells).map(|price| price + surcharge)
-                && best.is_none_or(|(least, _)| price < least)
-            {
-                best = Some((price, width));
-            }
-        }
-        best
+    fn price(&self, cell: Cell, heading: usize, overlap: u32) -> u32 {
+        let claimed = select_unpredictable(cell.is_claimed_against(self.claimant), overlap, 0);
+        select_unpredictable(cell.admits(self.claimant) & !cell.bars(heading), claimed, BLOCKED)
     }
 
-    pub fn width_at(&self, index: usize, heading: Option<usize>) -> Nm {
-        self.cheapest(index, heading, self.ground.at(index).1).map_or(self.full_width, |(_, width)| width)
+    /// The cheapest width for a step into a cell.
+    pub fn width_at(&self, index: usize, heading: usize) -> Nm {
+        let overlap = self.overlap_price(self.ground.at(index).1);
+        let widths = [(self.full, self.full_width, 0)].into_iter().chain(self.necks.iter().copied());
+        let cheapest =
+            widths.min_by_key(|&(cells, _, surcharge)| self.price(cells.at(index), heading, overlap) + surcharge);
+        cheapest.map_or(self.full_width, |(_, width, _)| width)
     }
 
     /// Whether the board's own items leave the net room in a cell at some width.
@@ -113,26 +100,26 @@ impl<'a> NetField<'a> {
 
 impl Field for NetField<'_> {
     #[inline(always)]
-    fn enter(&self, index: usize, heading: Option<usize>) -> Option<u32> {
+    fn enter(&self, index: usize, heading: usize) -> u32 {
         let (soil, history) = self.ground.at(index);
-        Some(self.cheapest(index, heading, history)?.0 + history + self.tolls[usize::from(soil)])
+        let overlap = self.overlap_price(history);
+        let mut price = self.price(self.full.at(index), heading, overlap);
+        for &(cells, _, surcharge) in &self.necks {
+            price = price.min(self.price(cells.at(index), heading, overlap) + surcharge);
+        }
+        price + history + self.tolls[usize::from(soil)]
     }
 
     #[inline(always)]
-    fn via(&self, site: usize) -> Option<u32> {
+    fn via(&self, site: usize) -> u32 {
         /// A via spoils about as much room as this many steps of track.
         const STEPS_SPOILT: u32 = 4;
-        let cell = self.vias.at(site);
-        if !cell.admits(self.claimant) {
-            return None;
-        }
-        let price = self.via_prices[cell.pad_contact() as usize]?;
-        let (soil, history) = self.ground.at(self.via_plane + site);
-        Some(price + STEPS_SPOILT * (self.claim_price(cell, history)? + history + self.tolls[usize::from(soil)]))
+        let (cell, (soil, history)) = (self.vias.at(site), self.ground.at(self.via_plane + site));
+        let surcharge =
+            self.price(cell, NO_HEADING, self.overlap_price(history)) + history + self.tolls[usize::from(soil)];
+        self.via_prices[cell.pad_contact() as usize] + STEPS_SPOILT * surcharge
     }
 }
-
-const _: () = assert!(PadContact::SmallPad as usize == 3);
 
 pub fn via_price(grid: &Grid, prices: &Prices) -> u32 {
     (prices.via.0 * i64::from(STEP) / grid.lattice.pitch().0) as u32
@@ -150,10 +137,10 @@ pub fn layer_factor(plan: &Plan, net: &NetPlan, layer: LayerId) -> f64 {
     }
 }
 
-pub fn moves(plan: &Plan, net: &NetPlan, leave: Leave, prices: &Prices, layer_count: usize) -> Moves {
+pub fn moves(plan: &Plan, net: &NetPlan, leave: Leave, prices: &Prices, grid: &Grid) -> Moves {
     let closed = if leave.cross_planes { LayerSet::NONE } else { plan.planes.without(net.poured) };
     let signal_layers = plan.layers.without(plan.planes);
-    let steps = (0..layer_count).map(LayerId::from_index).map(|layer| {
+    let steps = (0..grid.lattice.size().layers).map(LayerId::from_index).map(|layer| {
         // Signal layers alternate their grain, and so do planes among themselves, each against its outer neighbour.
         let peers = if signal_layers.contains(layer) { signal_layers } else { plan.layers };
         let upright = ((peers & LayerSet::first(layer.index())).len() % 2 == 0) == prices.front_upright;
@@ -162,13 +149,12 @@ pub fn moves(plan: &Plan, net: &NetPlan, leave: Leave, prices: &Prices, layer_co
         let (level, plumb) = if upright { (across, along) } else { (along, across) };
         let diagonal = DIAGONAL_STEP + (grain * 2).div_ceil(3);
         let factor = layer_factor(plan, net, layer);
-        std::array::from_fn(|direction| {
-            Some((f64::from([level, diagonal, plumb, diagonal][direction % 4]) * factor) as u32)
-        })
+        std::array::from_fn(|direction| (f64::from([level, diagonal, plumb, diagonal][direction % 4]) * factor) as u32)
     });
     Moves {
         layers: net.layers.without(closed),
         steps: steps.collect(),
+        via: via_price(grid, prices),
         bends: [0, tune!("BEND", 4) as u32, tune!("BEND", 4) as u32 * 3],
     }
 }

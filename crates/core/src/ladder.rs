@@ -13,10 +13,10 @@ use crate::wiring::Wiring;
 pub fn first_prices() -> Prices {
     Prices {
         overlap: None,
-        via: Nm::from_mm(tune!("VIA", 3.0)),
+        via: Nm::from_mm(tune!("VIA", 8.0)),
         cross_grain: tune!("GRAIN", 3) as u32,
         front_upright: false,
-        greed: tune!("GREED", 1.3),
+        greed: tune!("GREED", 1.5),
     }
 }
 
@@ -38,7 +38,7 @@ pub fn climb(router: &mut Router, seed: u64) {
     let prices = first_prices();
     let offer = Leave { neck_down: true, ..Leave::default() };
     let terms =
-        Terms { prices, on_offer: offer, patience: tune!("PAT", 15) as u32, stamina: tune!("STAM", 30e6) as u64 };
+        Terms { prices, on_offer: offer, patience: tune!("PAT", 30) as u32, stamina: tune!("STAM", 30e6) as u64 };
     let mut negotiation = Negotiation::new(router, &order, terms);
     let mut best: Option<(usize, Vec<Wiring>)> = None;
     for rung in 0..tune!("RUNGS", 4) as usize {
@@ -47,9 +47,12 @@ pub fn climb(router: &mut Router, seed: u64) {
         } else if rung == 1 {
             continue;
         } else if rung > 1 {
-            let Ok(grid) =
-                survey(&router.layout, &router.plan, 4, (0.37 * rung as f64 % 1.0, 0.61 * rung as f64 % 1.0))
-            else {
+            let Ok(grid) = survey(
+                &router.layout,
+                &router.plan,
+                tune!("K2", 4),
+                (0.37 * rung as f64 % 1.0, 0.61 * rung as f64 % 1.0),
+            ) else {
                 break;
             };
             router.use_grid(grid);

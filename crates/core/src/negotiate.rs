@@ -56,7 +56,7 @@ impl Negotiation {
         }
         Self {
             terms,
-            overlap: tune!("P0", 30),
+            overlap: tune!("P0", 50),
             round: 0,
             pending: order.iter().copied().collect(),
             ranks,
@@ -97,6 +97,20 @@ impl Negotiation {
             router.missing(),
             router.work
         );
+        if log::log_enabled!(log::Level::Trace) {
+            for &net in &self.pending {
+                router.conflicts(net, |index, obstruction| {
+                    let (board, copper) = (router.board(), &router.net(net).wiring.copper[index]);
+                    let (own, other) =
+                        (copper.item().describe(board), router.layout.item(obstruction.part.owner).describe(board));
+                    log::trace!(
+                        "{own} is {} mm too near {other} at {}",
+                        obstruction.shortfall,
+                        obstruction.place(copper)
+                    );
+                });
+            }
+        }
         self.pending.is_empty()
     }
 
@@ -141,7 +155,7 @@ impl Negotiation {
     fn next_batch(&self, router: &mut Router, queue: &mut VecDeque<NetId>, retry_missing: bool) -> Vec<Job> {
         let mut batch: Vec<Job> = Vec::new();
         let mut passed_over = Vec::new();
-        while batch.len() < tune!("BATCH", 1) as usize && passed_over.len() < tune!("LOOK", 8) as usize {
+        while batch.len() < tune!("BATCH", 8) as usize && passed_over.len() < tune!("LOOK", 8) as usize {
             let Some(net) = queue.pop_front() else { break };
             if batch.iter().any(|job| job.rivals.contains(&net)) {
                 passed_over.push(net);
@@ -153,7 +167,7 @@ impl Negotiation {
                 passed_over.push(net);
                 continue;
             }
-            let step = tune!("HIST", 3) as u32;
+            let step = tune!("HIST", 8) as u32;
             disputed.into_iter().for_each(|node| router.grid.ground.add_history(node, step));
             if !job.rivals.is_empty() {
                 self.count_try(router, net);
@@ -168,7 +182,9 @@ impl Negotiation {
     fn prepare(&self, router: &Router, net: NetId, retry_missing: bool) -> Option<(Job, Vec<Node>)> {
         let state = router.net(net);
         let (mut disputed_copper, mut cells, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
+        let mut places = Vec::new();
         router.conflicts(net, |index, obstruction| {
+            places.push(obstruction.place(&state.wiring.copper[index]));
             disputed_copper.push(index);
             disputed_cells(router, &state.wiring.copper[index], &obstruction, &mut cells);
             rivals.push(rival(&obstruction).unwrap_or(net));
@@ -179,6 +195,14 @@ impl Negotiation {
         }
         cells.sort_unstable();
         cells.dedup();
+        if tune!("LOCAL", 0) > 0.0
+            && state.tries >= tune!("LOCALFROM", 1) as u32
+            && state.tries % tune!("LOCAL", 0) as u32 != 0
+        {
+            let radius = Nm::from_mm(tune!("LOCALR", 4));
+            let areas = places.iter().map(|&place| Rect::spanning(place, place).grown(radius)).collect();
+            return Some((Job { net, kept: state.wiring.with_holes(&places, radius), rivals, areas }, cells));
+        }
         let branches = Graph::new(&state.wiring).branches();
         let mut lifted = vec![false; branches.len()];
         disputed_copper.iter().for_each(|&index| lifted[branches[index]] = true);
@@ -213,15 +237,11 @@ impl Negotiation {
 
     /// For a net that cannot be joined even by overlapping others. Returns whether there was anything left to grant.
     fn grant_next_resort(&self, router: &mut Router, net: NetId) -> bool {
-        let (leave, offer) = (router.net(net).leave, self.terms.on_offer);
+        let leave = router.net(net).leave;
         let next = if !leave.neck_down && router.plan.net(net).widths.len() > 1 {
             Leave { neck_down: true, ..leave }
         } else {
-            Leave {
-                cross_planes: leave.cross_planes || offer.cross_planes,
-                via_in_pad: leave.via_in_pad || offer.via_in_pad,
-                ..leave
-            }
+            Leave { cross_planes: true, via_in_pad: true, ..leave }
         };
         router.grant(net, next);
         next != leave

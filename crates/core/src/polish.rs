@@ -20,7 +20,7 @@ const SMALL_TREE: usize = 7;
 pub fn prices() -> Prices {
     Prices {
         overlap: None,
-        via: Nm::from_mm(tune!("PVIA", 6.0)),
+        via: Nm::from_mm(tune!("PVIA", 12.0)),
         cross_grain: 0,
         front_upright: false,
         greed: tune!("PGREED", 1.15),

@@ -49,14 +49,31 @@ impl Waves {
             wave
         };
         let mut forwards = started(searches[0], sources, targets[0]);
-        let mut status = forwards.advance(searches[0], tune!("HEAD", 500) as u64 + steps * tune!("HEADS", 10) as u64);
+        let mut status = forwards.advance(searches[0], tune!("HEAD", 200) as u64 + steps * tune!("HEADS", 5) as u64);
         let mut work = (sources.len() + targets[0].len()) as u64 / 4;
         if status == Status::Running {
             let mut backwards = started(searches[1], targets[1], sources);
-            let mut turn = forwards.expansions;
-            status = reversed(backwards.advance(searches[1], turn));
+            status = reversed(backwards.advance(searches[1], forwards.expansions));
+            let mut meeting = None;
             while status == Status::Running {
-                turn = (turn * 5 / 4).min(LONGEST_TURN);
+                let size = searches[0].size;
+                if tune!("MEET", 1.1) > 0.0 {
+                    meeting = [meeting, forwards.meet(&backwards, size), backwards.meet(&forwards, size)]
+                        .into_iter()
+                        .flatten()
+                        .min();
+                }
+                let is_good = |cost: u32| {
+                    cost <= searches[0].limit
+                        && f64::from(cost) <= f64::from(forwards.front.max(backwards.front)) * tune!("MEET", 1.1)
+                };
+                if let Some((cost, node)) = meeting.filter(|&(cost, _)| is_good(cost)) {
+                    let mut nodes = forwards.read_back(size, node);
+                    nodes.extend(backwards.read_back(size, node).into_iter().rev().skip(1));
+                    status = Status::Found(Path { nodes, cost });
+                    break;
+                }
+                let turn = (forwards.expansions / 4).clamp(300, LONGEST_TURN);
                 let (mut ahead, mut behind) =
                     (|| forwards.advance(searches[0], turn), || backwards.advance(searches[1], turn));
                 let (ahead, behind) = if turn < SHARED_TURN { (ahead(), behind()) } else { rayon::join(ahead, behind) };

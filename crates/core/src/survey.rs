@@ -28,15 +28,16 @@ pub fn lane(board: &Board, plan: &Plan) -> Nm {
 
 /// A grid with at least `cells_per_lane` cells from one track to the next, so that parallel tracks pack exactly.
 /// `shift` is a share of the pitch each way.
-pub fn survey(layout: &Layout, plan: &Plan, cells_per_lane: i64, shift: (f64, f64)) -> Result<Grid, RouteError> {
+pub fn survey(layout: &Layout, plan: &Plan, cells_per_lane: f64, shift: (f64, f64)) -> Result<Grid, RouteError> {
     let board = layout.board();
     if board.nets.len() > Claimant::MOST_NETS {
         return Err(RouteError::TooManyNets { nets: board.nets.len(), limit: Claimant::MOST_NETS });
     }
     let lane = lane(board, plan);
-    let coarsest = COARSEST_PITCH.0 * 2 / cells_per_lane;
-    let divisions = cells_per_lane.max((lane.0 + coarsest - 1) / coarsest);
-    let pitch = Nm((lane.0 + divisions - 1) / divisions).max(FINEST_PITCH);
+    let coarsest = COARSEST_PITCH.f64() * 2.0 / cells_per_lane;
+    let divisions =
+        if lane.f64() / cells_per_lane > coarsest { (lane.f64() / coarsest).ceil() } else { cells_per_lane };
+    let pitch = Nm((lane.f64() / divisions).ceil() as i64).max(FINEST_PITCH);
     let area = area_in_use(board, plan);
     let [columns, rows] = [area.width(), area.height()].map(|length| length.0 / pitch.0 + 5);
     let cells = (columns * rows) as usize * board.layers.len();

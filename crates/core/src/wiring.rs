@@ -1,6 +1,6 @@
 //! A net's routed copper, in exact geometry and apart from any grid.
 
-use copperwave_board::{Copper, LayerId, Point, Track, nearest_on_segment};
+use copperwave_board::{Copper, LayerId, Nm, Point, Track, nearest_on_segment};
 
 use crate::graph::Graph;
 use crate::plan::TerminalId;
@@ -52,6 +52,37 @@ impl Wiring {
     pub fn without(&self, lifted: impl Fn(usize) -> bool) -> Self {
         let kept = self.copper.iter().enumerate().filter(|&(index, _)| !lifted(index));
         Self { copper: kept.map(|(_, copper)| *copper).collect(), ties: self.ties.clone() }.normalised()
+    }
+
+    /// Without the copper within `radius` of the places. What is left may dangle.
+    pub fn with_holes(&self, places: &[Point], radius: Nm) -> Self {
+        let is_far = |at: Point| places.iter().all(|place| place.distance(at) > radius.f64());
+        let mut rest =
+            Self { copper: Vec::new(), ties: self.ties.iter().filter(|tie| is_far(tie.at)).copied().collect() };
+        for copper in &self.copper {
+            match *copper {
+                Copper::Via(via) => rest.copper.extend(is_far(via.at).then_some(*copper)),
+                Copper::Track(track)
+                    if places.iter().all(|&place| {
+                        nearest_on_segment(place, track.start, track.end).distance(place) > radius.f64()
+                    }) =>
+                {
+                    rest.add_track(track)
+                }
+                Copper::Track(track) => {
+                    let (count, step) = (track.length().0 * 4 / radius.0 + 1, track.end - track.start);
+                    let marks: Vec<_> = (0..=count)
+                        .map(|index| track.start + Point::new(step.x * index / count, step.y * index / count))
+                        .collect();
+                    for kept in marks.split(|&mark| !is_far(mark)) {
+                        if let [start, .., end] = *kept {
+                            rest.add_track(Track { start, end, ..track });
+                        }
+                    }
+                }
+            }
+        }
+        rest
     }
 
     /// Drops whatever dangles, merges straight runs, and sorts, so that equal wirings compare equal.

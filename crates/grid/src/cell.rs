@@ -45,10 +45,10 @@ impl Cell {
         (owner == 0) | (owner == net.owner)
     }
 
-    /// Whether the step between this cell and its neighbour in `direction` would graze an obstacle.
+    /// Whether a step into this cell would graze an obstacle. No heading beyond the eight directions is barred.
     #[inline]
-    pub fn bars(self, direction: usize) -> bool {
-        self.0 >> (16 + direction) & 1 == 1
+    pub fn bars(self, heading: usize) -> bool {
+        self.0 >> (16 + heading) & 1 == 1
     }
 
     /// Whether routed copper of another net is too near.
@@ -70,8 +70,8 @@ impl Cell {
         Self(self.0 & !0xFFFF | u64::from(owner))
     }
 
-    pub(crate) fn barred(self, direction: usize) -> Self {
-        Self(self.0 | 1 << (16 + direction))
+    pub(crate) fn barred(self, heading: usize) -> Self {
+        Self(self.0 | 1 << (16 + heading))
     }
 
     pub(crate) fn touching(self, contact: PadContact) -> Self {

@@ -1,7 +1,7 @@
 //! The board's own items as blocked cells, for one size of track or via.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, LayerId, LayerSet, Nm, Pad, Point, Shape};
+use copperwave_board::{Copper, FootprintId, Graphic, LayerId, LayerSet, Nm, Pad, Point, Shape};
 use copperwave_layout::{Layout, Part, Role};
 
 use crate::{Cell, Claimant, Lattice, Node, PadContact, Profile};
@@ -30,6 +30,12 @@ impl Plane<'_> {
                 continue;
             }
             let probe = profile.probe(layout.board(), self.layer, part.shape.bounds().centre());
+            if let (Item::Graphic(Graphic { footprint: Some(footprint), .. }), false) = (item, is_via)
+                && !layout.board().footprint(*footprint).net_ties.is_empty()
+            {
+                self.draw_tie(layout, part, *footprint, &probe);
+                continue;
+            }
             let spacing = |same_net| layout.spacing_to(&probe, item, part.role, part.layers, same_net);
             if let Some(foreign) = spacing(false) {
                 let owner = part.net.map(Claimant::new);
@@ -42,6 +48,21 @@ impl Plane<'_> {
                 self.mark_pad(pad, &part.shape, probe.radius());
             }
         }
+    }
+
+    /// A net tie's copper keeps out all nets but that of the nearest pad that it ties.
+    fn draw_tie(&mut self, layout: &Layout, part: &Part, footprint: FootprintId, probe: &Copper) {
+        let (board, lattice) = (layout.board(), self.lattice);
+        let Some(spacing) = layout.spacing_to(probe, layout.item(part.owner), part.role, part.layers, false) else {
+            return;
+        };
+        let pads = || board.footprint(footprint).net_ties.iter().flatten().map(|&id| board.pad(id));
+        lattice.around_rect(part.shape.bounds().grown(spacing.from_centre), self.layer, |node, place| {
+            if part.shape.distance_to(place) < spacing.from_centre.f64() {
+                let nearest = pads().min_by_key(|pad| pad.position.distance(place) as i64).and_then(|pad| pad.net);
+                self.change(node, |cell| cell.reserved(nearest.map(Claimant::new)));
+            }
+        });
     }
 
     fn mark_pad(&mut self, pad: &Pad, shape: &Shape, via_radius: Nm) {
@@ -114,8 +135,8 @@ impl Plane<'_> {
                 && shape.distance_to(end) >= halo.f64()
                 && shape.distance_to_segment(place, end) < halo.f64()
             {
-                self.change(node, |cell| cell.barred(direction));
-                self.change(neighbour, |cell| cell.barred(direction ^ 4));
+                self.change(node, |cell| cell.barred(direction ^ 4));
+                self.change(neighbour, |cell| cell.barred(direction));
             }
         }
     }

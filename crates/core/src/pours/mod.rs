@@ -15,6 +15,7 @@ use copperwave_pour::{Filler, feed_thermals};
 pub use stitch::{STURDY_LINK, links};
 
 use crate::connect::{Bounds, connect};
+use crate::graph::Graph;
 use crate::plan::{Landings, NetPlan, TerminalId};
 use crate::router::Router;
 use crate::{polish, tidy};
@@ -120,16 +121,35 @@ impl Pours<'_, '_> {
         }
     }
 
-    /// A fill offers many more places to join than the pads alone did.
+    /// Joins each loose pad to the fills round it, which offer many more ways than the other pads did.
     fn mend(&mut self) {
-        for &net in self.nets.iter() {
-            let (state, plan) = (self.router.net(net), self.router.plan.net(net));
-            if state.missing > 0 {
-                let bounds = Bounds { margin: Nm::from_um(5000), limit: None, focus: None };
-                let attempt = connect(self.router, plan, state.wiring.clone(), &polish::prices(), bounds);
+        const MOST_TRIES: usize = 64;
+        for net in self.nets.clone() {
+            let (plan, mut wiring) = (self.router.plan.net(net), self.router.net(net).wiring.clone());
+            let pieces = Graph::new(&wiring).pieces(plan.terminals.len());
+            let size = |piece: usize| {
+                plan.terminals
+                    .iter()
+                    .zip(&pieces)
+                    .filter(|(_, other)| **other == piece)
+                    .map(|(terminal, _)| terminal.landings.len())
+                    .sum::<usize>()
+            };
+            let mut terminals: Vec<_> =
+                plan.terminals.iter().zip(&pieces).filter(|_| self.router.net(net).missing > 0).collect();
+            terminals.sort_by_cached_key(|&(_, &piece)| size(piece));
+            for landing in terminals.iter().flat_map(|(terminal, _)| &terminal.landings).take(MOST_TRIES) {
+                let bounds = Bounds { margin: Nm::from_um(4000), limit: None, focus: Some(landing.shape.bounds()) };
+                let attempt = connect(self.router, plan, wiring.clone(), &polish::prices(), bounds);
                 if self.router.would_be_legal(net, &attempt.wiring) {
-                    self.router.commit(net, attempt);
+                    wiring = attempt.wiring;
+                    if attempt.missing == 0 {
+                        break;
+                    }
                 }
+            }
+            if !terminals.is_empty() {
+                self.router.rewire(net, reduce::without_dead_ends(plan, wiring));
             }
         }
     }

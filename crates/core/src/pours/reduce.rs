@@ -17,8 +17,11 @@ const VIA: Nm = Nm::from_um(1500);
 
 /// Invariant: the ties of `wiring` are those to the board's own copper, and refer to the terminals of `plan`.
 pub fn needed_copper(plan: &NetPlan, wiring: Wiring) -> Wiring {
-    let mut wiring = spanning_tree(plan, cut_at_fills(plan, wiring).normalised());
-    // A fill without a pad is only ever a stepping stone.
+    without_dead_ends(plan, spanning_tree(plan, cut_at_fills(plan, wiring).normalised()))
+}
+
+/// A fill without a pad is only ever a stepping stone.
+pub fn without_dead_ends(plan: &NetPlan, mut wiring: Wiring) -> Wiring {
     loop {
         let mut places = FxHashMap::<TerminalId, Vec<Point>>::default();
         wiring.ties.iter().for_each(|tie| places.entry(tie.terminal).or_default().push(tie.at));

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use copperwave_board::LayerSet;
 use copperwave_grid::Node;
 
-use super::{Field, Path, Search};
+use super::{BLOCKED, Field, NO_HEADING, Path, Search};
 
 /// Right, down, left, up.
 const RIGHT_ANGLES: [usize; 4] = [0, 2, 4, 6];
@@ -40,8 +40,9 @@ impl BreadthFirst {
             self.labels[index] = TARGET;
             self.touched.push(index);
         }
-        let is_free =
-            |&node: &Node| search.window.contains(node) && search.field.enter(search.size.index(node), None).is_some();
+        let is_free = |&node: &Node| {
+            search.window.contains(node) && search.field.enter(search.size.index(node), NO_HEADING) < BLOCKED
+        };
         let mut reached = sources.filter(is_free).find(|&node| self.label(search, node, 1));
         while reached.is_none() {
             let node = self.live.pop_front()?;
@@ -82,11 +83,12 @@ impl BreadthFirst {
 }
 
 fn neighbours<'a, F: Field>(search: &'a Search<F>, node: Node) -> impl Iterator<Item = Node> + 'a {
-    let is_free = |next: Node, heading| search.field.enter(search.size.index(next), heading).is_some();
+    let is_free = |next: Node, heading| search.field.enter(search.size.index(next), heading) < BLOCKED;
     let beside = RIGHT_ANGLES.into_iter().filter_map(move |direction| {
-        Some(node.stepped(direction)).filter(|&next| search.window.contains(next) && is_free(next, Some(direction)))
+        Some(node.stepped(direction)).filter(|&next| search.window.contains(next) && is_free(next, direction))
     });
-    let other_layers = search.field.via(search.size.site(node)).map_or(LayerSet::NONE, |_| search.moves.layers);
+    let other_layers =
+        if search.field.via(search.size.site(node)) < BLOCKED { search.moves.layers } else { LayerSet::NONE };
     let through_via = other_layers.iter().map(move |layer| Node { layer, ..node });
-    beside.chain(through_via.filter(move |&next| next != node && is_free(next, None)))
+    beside.chain(through_via.filter(move |&next| next != node && is_free(next, NO_HEADING)))
 }

@@ -1,23 +1,40 @@
 //! The least-cost-first wave: A* over eight directions and vias, which can be paused and taken up again.
 
 use copperwave_board::{LayerId, LayerSet};
-use copperwave_grid::{DIRECTIONS, Node};
+use copperwave_grid::{DIRECTIONS, Node, Size};
 
 use super::queue::BucketQueue;
-use super::{DIAGONAL_STEP, Field, Path, STEP, Search};
+use super::{BLOCKED, Field, NO_HEADING, Path, Search};
 
-// A label holds the cost so far above two flags and the way in. Direction is no part of the state, which would take
+// A label holds, between two flags and above the way in, by how much the cost so far falls short of `BLOCKED`. So a
+// fresh zero loses to any offer, and an expanded cell to none. Direction is no part of the state, which would take
 // eight times the memory: bends are charged from the way in.
+const EXPANDED: u32 = 1 << 31;
 const COST_SHIFT: u32 = 8;
-const EXPANDED: u32 = 0x80;
-const TARGET: u32 = 0x40;
-const WAY_IN: u32 = 0x3F;
-/// Ways in: zero while unreached, one more than a direction, or these.
-const FROM_SOURCE: u32 = 9;
-const FROM_FIRST_LAYER: u32 = 10;
+const TARGET: u32 = 0x80;
+const WAY_IN: u32 = 0x7F;
+/// Ways in are the eight directions, and these.
+const FROM_SOURCE: u32 = 8;
+const FROM_FIRST_LAYER: u32 = 9;
 
-/// Keeps costs within their bits and the queue within a few megabytes.
-const DEAREST: u32 = 1 << 21;
+/// Set in the layer of a queued node, it stands for the vias from that node. Most are never reached, so they are
+/// queued at their least price and looked at only when their turn comes.
+const VIAS_FROM: u8 = 0x80;
+
+#[inline(always)]
+fn merit(cost: u32) -> u32 {
+    (BLOCKED - 1).saturating_sub(cost) << COST_SHIFT
+}
+
+#[inline(always)]
+fn cost_of(label: u32) -> u32 {
+    BLOCKED - 1 - ((label & !EXPANDED) >> COST_SHIFT)
+}
+
+#[inline(always)]
+fn plain(node: Node) -> Node {
+    Node { layer: LayerId(node.layer.0 & !VIAS_FROM), ..node }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -29,9 +46,14 @@ pub enum Status {
 /// Scratch space that serves any number of searches.
 #[derive(Debug, Default)]
 pub struct LeastCost {
+    size: Option<Size>,
     labels: Vec<u32>,
-    touched: Vec<u32>,
+    targets: Vec<usize>,
     queue: BucketQueue,
+    /// How many queued nodes [`Self::meet`] has looked at.
+    compared: usize,
+    /// The highest priority taken from the queue: no path that is left costs less, if the aim is fair.
+    pub front: u32,
     /// Cells expanded since the start.
     pub expansions: u64,
 }
@@ -44,112 +66,138 @@ impl LeastCost {
         sources: impl Iterator<Item = (Node, u32)>,
         targets: impl Iterator<Item = Node>,
     ) {
-        if self.labels.len() != search.size.cells() {
-            self.labels = vec![0; search.size.cells()];
-            self.touched.clear();
+        if self.size != Some(search.size) {
+            *self = Self { size: Some(search.size), labels: vec![0; search.size.cells()], ..Self::default() };
         }
-        for index in self.touched.drain(..) {
-            self.labels[index as usize] = 0;
-        }
-        self.queue.clear();
-        self.expansions = 0;
-        for index in targets.map(|node| search.size.index(node)) {
-            self.labels[index] = TARGET;
-            self.touched.push(index as u32);
-        }
-        for (node, cost) in sources.filter(|&(node, _)| search.window.contains(node)) {
+        self.queue.clear(|node| self.labels[search.size.index(plain(node))] = 0);
+        self.targets.drain(..).for_each(|index| self.labels[index] = 0);
+        (self.expansions, self.compared, self.front) = (0, 0, 0);
+        self.targets.extend(targets.map(|node| search.size.index(node)));
+        self.targets.iter().for_each(|&index| self.labels[index] = TARGET);
+        for (node, cost) in sources {
             let index = search.size.index(node);
-            if let Some(surcharge) = search.field.enter(index, None) {
-                self.offer(search, node, index, cost + surcharge, FROM_SOURCE);
-            }
+            self.offer(search, node, index, cost + search.field.enter(index, NO_HEADING), FROM_SOURCE);
         }
     }
 
     #[inline(always)]
+    fn improves(&self, index: usize, cost: u32) -> bool {
+        merit(cost) > self.labels[index]
+    }
+
+    #[inline(always)]
     fn offer<F>(&mut self, search: &Search<F>, node: Node, index: usize, cost: u32, way_in: u32) {
-        let label = self.labels[index];
-        if label & WAY_IN == 0 || cost < label >> COST_SHIFT {
-            let priority = cost + search.aim.estimate(node);
-            if priority <= search.limit.min(DEAREST) {
-                if label == 0 {
-                    self.touched.push(index as u32);
-                }
-                self.labels[index] = cost << COST_SHIFT | label & TARGET | way_in;
-                self.queue.push(priority, node);
-            }
+        if self.improves(index, cost) {
+            self.label(search, node, index, cost, way_in);
+        }
+    }
+
+    #[inline(always)]
+    fn label<F>(&mut self, search: &Search<F>, node: Node, index: usize, cost: u32, way_in: u32) {
+        let priority = cost + search.aim.estimate(node);
+        if priority <= search.limit.min(BucketQueue::PRIORITIES - 1) {
+            self.labels[index] = merit(cost) | self.labels[index] & TARGET | way_in;
+            self.queue.push(priority, node);
         }
     }
 
     /// Expands up to `budget` cells.
     pub fn advance<F: Field>(&mut self, search: &Search<F>, budget: u64) -> Status {
-        let offsets = DIRECTIONS.map(|(dx, dy)| dy as isize * search.size.columns as isize + dx as isize);
         let stop = self.expansions.saturating_add(budget);
         while self.expansions < stop {
-            let Some(node) = self.queue.pop() else { return Status::NoPath };
+            let Some((priority, node)) = self.queue.pop() else { return Status::NoPath };
+            self.front = self.front.max(priority);
+            if node.layer.0 & VIAS_FROM != 0 {
+                self.change_layer(search, plain(node));
+                continue;
+            }
             let index = search.size.index(node);
             let label = self.labels[index];
-            if label & EXPANDED != 0 {
+            if (label & EXPANDED != 0) | !search.window.contains(node) {
                 continue;
             }
             if label & TARGET != 0 {
-                return Status::Found(self.read_back(search, node));
+                return Status::Found(Path { nodes: self.read_back(search.size, node), cost: cost_of(label) });
             }
             self.labels[index] = label | EXPANDED;
             self.expansions += 1;
-
-            let (cost, way_in) = (label >> COST_SHIFT, label & WAY_IN);
-            let steps = &search.moves.steps[node.layer.index()];
-            let mut step = |direction: usize, bend: u32| {
-                let (next, next_index) = (node.stepped(direction), index.wrapping_add_signed(offsets[direction]));
-                if self.labels[next_index] & EXPANDED == 0
-                    && search.window.contains(next)
-                    && let Some(price) = steps[direction]
-                    && let Some(surcharge) = search.field.enter(next_index, Some(direction))
-                {
-                    let surcharge = if direction % 2 == 1 { surcharge * DIAGONAL_STEP / STEP } else { surcharge };
-                    self.offer(search, next, next_index, cost + price + surcharge + bend, direction as u32 + 1);
-                }
-            };
-            if way_in < FROM_SOURCE {
-                // Sharper turns lead to cells that the previous one reaches directly. Straight on is queued last,
-                // so that it wins ties.
-                let [straight, gentle, square] = search.moves.bends;
-                for (turn, bend) in [(2, square), (6, square), (1, gentle), (7, gentle), (0, straight)] {
-                    step((way_in as usize - 1 + turn) % 8, bend);
-                }
-            } else {
-                (0..8).for_each(|direction| step(direction, 0));
-            }
-            if way_in < FROM_FIRST_LAYER {
-                self.change_layer(search, node, cost);
-            }
+            self.expand(search, node, index, label);
         }
         Status::Running
     }
 
     #[inline(always)]
-    fn change_layer<F: Field>(&mut self, search: &Search<F>, node: Node, cost: u32) {
-        let Some(price) = search.field.via(search.size.site(node)) else { return };
-        for layer in search.moves.layers.without(LayerSet::only(node.layer)).iter() {
-            let next = Node { layer, ..node };
-            let index = search.size.index(next);
-            if self.labels[index] & EXPANDED == 0
-                && let Some(surcharge) = search.field.enter(index, None)
-            {
-                self.offer(search, next, index, cost + price + surcharge, FROM_FIRST_LAYER + u32::from(node.layer.0));
+    fn expand<F: Field>(&mut self, search: &Search<F>, node: Node, index: usize, label: u32) {
+        let (cost, way_in) = (cost_of(label), label & WAY_IN);
+        let [straight, gentle, square] = search.moves.bends;
+        if way_in < FROM_SOURCE {
+            // A square turn leads to a cell that is reached more cheaply another way, unless something stands ahead.
+            // Straight on is queued last, so that it wins ties.
+            let heading = way_in as usize;
+            let left = self.step(search, node, index, heading + 7, cost + gentle);
+            let right = self.step(search, node, index, heading + 1, cost + gentle);
+            if left | right | self.step(search, node, index, heading, cost + straight) {
+                self.step(search, node, index, heading + 2, cost + square);
+                self.step(search, node, index, heading + 6, cost + square);
+            }
+        } else {
+            for direction in 0..8 {
+                self.step(search, node, index, direction, cost);
+            }
+        }
+        if way_in < FROM_FIRST_LAYER {
+            let priority = cost + search.moves.via + search.aim.estimate_in_plane(node);
+            if priority <= search.limit.min(BucketQueue::PRIORITIES - 1) {
+                self.queue.push(priority, Node { layer: LayerId(node.layer.0 | VIAS_FROM), ..node });
             }
         }
     }
 
-    fn read_back<F>(&self, search: &Search<F>, target: Node) -> Path {
-        let label = |node: Node| self.labels[search.size.index(node)];
-        let previous = |&node: &Node| match label(node) & WAY_IN {
-            0 | FROM_SOURCE => None,
+    /// Returns whether the step is blocked.
+    #[inline(always)]
+    fn step<F: Field>(&mut self, search: &Search<F>, node: Node, index: usize, direction: usize, cost: u32) -> bool {
+        let direction = direction % 8;
+        let (dx, dy) = DIRECTIONS[direction];
+        let next = index.wrapping_add_signed(dy as isize * search.size.columns as isize + dx as isize);
+        let surcharge = search.field.enter(next, direction);
+        let diagonal_extra = ((surcharge * 13) >> 5) * (direction as u32 & 1);
+        let price = search.moves.steps[node.layer.index()][direction] + surcharge + diagonal_extra;
+        self.offer(search, node.stepped(direction), next, cost + price, direction as u32);
+        price >= BLOCKED
+    }
+
+    #[inline(always)]
+    fn change_layer<F: Field>(&mut self, search: &Search<F>, node: Node) {
+        let cost = cost_of(self.labels[search.size.index(node)]) + search.moves.via;
+        for layer in search.moves.layers.without(LayerSet::only(node.layer)).iter() {
+            let next = Node { layer, ..node };
+            let index = search.size.index(next);
+            if self.improves(index, cost) {
+                let surcharge = search.field.via(search.size.site(node)) + search.field.enter(index, NO_HEADING);
+                self.offer(search, next, index, cost + surcharge, FROM_FIRST_LAYER + u32::from(node.layer.0));
+            }
+        }
+    }
+
+    /// Of the cells labelled since the last call, the cheapest that an opposing wave has labelled too, with the sum.
+    pub fn meet(&mut self, other: &Self, size: Size) -> Option<(u32, Node)> {
+        let fresh = self.queue.pushed().skip(std::mem::replace(&mut self.compared, self.queue.pushed().len()));
+        let both = fresh.filter(|node| node.layer.0 & VIAS_FROM == 0).filter_map(|node| {
+            let theirs = other.labels[size.index(node)];
+            (theirs >> COST_SHIFT != 0).then(|| (cost_of(self.labels[size.index(node)]) + cost_of(theirs), node))
+        });
+        both.min()
+    }
+
+    /// The way from a source to a labelled cell.
+    pub fn read_back(&self, size: Size, end: Node) -> Vec<Node> {
+        let previous = |&node: &Node| match self.labels[size.index(node)] & WAY_IN {
+            FROM_SOURCE => None,
             way_in @ FROM_FIRST_LAYER.. => Some(Node { layer: LayerId((way_in - FROM_FIRST_LAYER) as u8), ..node }),
-            way_in => Some(node.stepped((way_in as usize - 1) ^ 4)),
+            way_in => Some(node.stepped(way_in as usize ^ 4)),
         };
-        let mut nodes: Vec<_> = std::iter::successors(Some(target), previous).collect();
+        let mut nodes: Vec<_> = std::iter::successors(Some(end), previous).collect();
         nodes.reverse();
-        Path { nodes, cost: label(target) >> COST_SHIFT }
+        nodes
     }
 }

@@ -15,23 +15,30 @@ pub use least_cost::{LeastCost, Status};
 pub const STEP: u32 = 10;
 pub const DIAGONAL_STEP: u32 = 14;
 
-/// What the cells cost one net. `None` is blocked.
-pub trait Field {
-    /// The surcharge for a straight step into a cell. `heading` is `None` at a source or after a via.
-    fn enter(&self, index: usize, heading: Option<usize>) -> Option<u32>;
+/// The price of what cannot be done. Sums of a few of these do not overflow.
+pub const BLOCKED: u32 = 1 << 23;
 
-    /// The whole price of a via at a site.
-    fn via(&self, site: usize) -> Option<u32>;
+/// The heading at a source and after a via.
+pub const NO_HEADING: usize = 8;
+
+/// What the cells cost one net. Prices are plain numbers, so that the wave's inner loop need not branch.
+pub trait Field {
+    /// The surcharge for a straight step into a cell.
+    fn enter(&self, index: usize, heading: usize) -> u32;
+
+    /// The surcharge for a via at a site.
+    fn via(&self, site: usize) -> u32;
 }
 
 /// What moves cost wherever they are made.
 #[derive(Clone, Debug)]
 pub struct Moves {
     pub layers: LayerSet,
-    /// By layer and direction; `None` forbids the step.
-    pub steps: Vec<[Option<u32>; 8]>,
+    /// By layer and direction.
+    pub steps: Vec<[u32; 8]>,
     /// For a turn of 0, 45 and 90 degrees.
     pub bends: [u32; 3],
+    pub via: u32,
 }
 
 /// The estimate of what is left to pay, which draws the wave towards its target.
@@ -47,17 +54,17 @@ pub struct Aim {
 }
 
 impl Aim {
-    #[inline]
+    #[inline(always)]
     fn estimate(&self, node: Node) -> u32 {
+        self.estimate_in_plane(node) + if self.layers.contains(node.layer) { 0 } else { self.via }
+    }
+
+    #[inline(always)]
+    fn estimate_in_plane(&self, node: Node) -> u32 {
         let outside = |at: u16, low: u16, high: u16| u32::from(low.saturating_sub(at) | at.saturating_sub(high));
-        let (across, down) = (
-            outside(node.column, self.cells.left, self.cells.right),
-            outside(node.row, self.cells.top, self.cells.bottom),
-        );
-        let (long, short) = (across.max(down), across.min(down));
-        (long - short) * self.straight
-            + short * self.diagonal
-            + if self.layers.contains(node.layer) { 0 } else { self.via }
+        let across = outside(node.column, self.cells.left, self.cells.right);
+        let down = outside(node.row, self.cells.top, self.cells.bottom);
+        across.max(down) * self.straight + across.min(down) * (self.diagonal - self.straight)
     }
 }
 

@@ -10,46 +10,59 @@ struct Entry {
 }
 
 /// Gives the entry of least priority, and among equals the newest.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct BucketQueue {
     heads: Vec<u32>,
     /// A bit for each bucket that has entries.
     occupied: Vec<u64>,
     entries: Vec<Entry>,
-    /// No word of `occupied` before this one has a bit set.
+    /// No word of `occupied` outside these has a bit set.
     lowest_word: usize,
+    highest_word: usize,
     len: usize,
 }
 
+impl Default for BucketQueue {
+    /// The arrays are zero pages until used.
+    fn default() -> Self {
+        let (heads, occupied) = (vec![0; Self::PRIORITIES as usize], vec![0; Self::PRIORITIES as usize / 64]);
+        Self { heads, lowest_word: occupied.len(), highest_word: 0, occupied, entries: Vec::new(), len: 0 }
+    }
+}
+
 impl BucketQueue {
-    pub fn clear(&mut self) {
-        while self.len > 0 {
-            self.pop();
+    /// Invariant: every priority is under this.
+    pub const PRIORITIES: u32 = 1 << 20;
+
+    /// Empties the queue, visiting every node that was pushed since it was last cleared.
+    pub fn clear(&mut self, visit: impl FnMut(Node)) {
+        for index in self.lowest_word..=self.highest_word {
+            if self.occupied[index] != 0 {
+                self.occupied[index] = 0;
+                self.heads[index * 64..][..64].fill(0);
+            }
         }
-        self.entries.clear();
+        (self.lowest_word, self.highest_word, self.len) = (self.occupied.len(), 0, 0);
+        self.entries.drain(..).map(|entry| entry.node).for_each(visit);
     }
 
-    #[inline]
+    /// Every node pushed since the queue was last cleared, oldest first.
+    pub fn pushed(&self) -> impl ExactSizeIterator<Item = Node> + '_ {
+        self.entries.iter().map(|entry| entry.node)
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, priority: u32, node: Node) {
         let (bucket, word) = (priority as usize, priority as usize / 64);
-        if bucket >= self.heads.len() {
-            self.grow(word + 1);
-        }
-        self.entries.push(Entry { node, next: self.heads[bucket] });
-        self.heads[bucket] = self.entries.len() as u32;
+        let next = std::mem::replace(&mut self.heads[bucket], self.entries.len() as u32 + 1);
+        self.entries.push(Entry { node, next });
         self.occupied[word] |= 1 << (bucket % 64);
-        self.lowest_word = if self.len == 0 { word } else { self.lowest_word.min(word) };
+        (self.lowest_word, self.highest_word) = (self.lowest_word.min(word), self.highest_word.max(word));
         self.len += 1;
     }
 
-    #[cold]
-    fn grow(&mut self, words: usize) {
-        self.occupied.resize(words.next_power_of_two(), 0);
-        self.heads.resize(self.occupied.len() * 64, 0);
-    }
-
-    #[inline]
-    pub fn pop(&mut self) -> Option<Node> {
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<(u32, Node)> {
         self.len = self.len.checked_sub(1)?;
         while self.occupied[self.lowest_word] == 0 {
             self.lowest_word += 1;
@@ -59,6 +72,6 @@ impl BucketQueue {
         let entry = self.entries[self.heads[bucket] as usize - 1];
         self.heads[bucket] = entry.next;
         *word &= *word - u64::from(entry.next == 0);
-        Some(entry.node)
+        Some((bucket as u32, entry.node))
     }
 }

@@ -13,12 +13,12 @@ struct Maze {
 }
 
 impl Field for Maze {
-    fn enter(&self, index: usize, _: Option<usize>) -> Option<u32> {
-        (!self.blocked[index]).then_some(0)
+    fn enter(&self, index: usize, _: usize) -> u32 {
+        if self.blocked[index] { BLOCKED } else { 0 }
     }
 
-    fn via(&self, site: usize) -> Option<u32> {
-        site.is_multiple_of(3).then_some(1)
+    fn via(&self, site: usize) -> u32 {
+        if site.is_multiple_of(3) { 0 } else { BLOCKED }
     }
 }
 
@@ -36,9 +36,9 @@ impl Maze {
 
     /// What each wave finds when both have the plain wave's moves and prices.
     fn solve(&self, source: Node, target: Node) -> [Option<Path>; 2] {
-        let right_angles = [Some(1), None, Some(1), None, Some(1), None, Some(1), None];
+        let right_angles = [1, BLOCKED, 1, BLOCKED, 1, BLOCKED, 1, BLOCKED];
         let layers = LayerSet::first(self.size.layers);
-        let moves = Moves { layers, steps: vec![right_angles; self.size.layers], bends: [0; 3] };
+        let moves = Moves { layers, steps: vec![right_angles; self.size.layers], bends: [0; 3], via: 1 };
         let cells = Window { left: target.column, right: target.column, top: target.row, bottom: target.row };
         let aim = Aim { cells, layers: LayerSet::only(target.layer), straight: 1, diagonal: 2, via: 1 };
         let search =

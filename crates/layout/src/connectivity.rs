@@ -161,9 +161,15 @@ fn touch(layout: &Layout, a: &Part, b: &Part) -> bool {
     // Where a pad's ring is optional, only copper that reaches the hole brings it back.
     let reaches = |pad_part: &Part, other: &Part| match layout.item(pad_part.owner) {
         Item::Pad(pad) if (a.layers & b.layers).without(pad.optional_rings).is_empty() => {
-            pad.hole.as_ref().is_none_or(|hole| hole.gap(&other.shape) <= 0.0)
+            pad.hole.as_ref().is_none_or(|hole| overlap(hole, &other.shape))
         }
         _ => true,
     };
-    a.shape.gap(&b.shape) <= 0.0 && reaches(a, b) && reaches(b, a)
+    overlap(&a.shape, &b.shape) && reaches(a, b) && reaches(b, a)
+}
+
+/// To KiCad a round border that only just meets another is apart from it, while bare polygons that meet are joined.
+fn overlap(a: &Shape, b: &Shape) -> bool {
+    let gap = a.gap(b);
+    gap < 0.0 || (gap == 0.0 && a.radius() + b.radius() == Nm::ZERO)
 }

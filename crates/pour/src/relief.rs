@@ -8,7 +8,7 @@ use copperwave_board::{Nm, Pad, PadCopper, PadJoin, Point, Rect, Region, Shape, 
 use crate::knockout::{Place, cutters};
 use crate::offset::{Join, offset_regions, round_shape};
 use crate::outline::rank;
-use crate::polygon::{Ring, covers, crop, difference, intersection, rings_of};
+use crate::polygon::{Ring, covers, crop, difference};
 
 /// A tip on the very edge of another spoke may fall either way in KiCad, so it does not count.
 const TIP_DEPTH: f64 = 10.0;
@@ -126,8 +126,8 @@ impl Relief {
                 return true;
             }
             let window = Rect::spanning(tip, tip).grown(reach);
-            let in_window = rings_of(intersection(&crop(&shrunk, window), &[Ring::of_rect(window)]));
-            covers(&offset_regions(&difference(&in_window, &crop(&cutters, window)), radius, Join::Square), tip)
+            let near = difference(&crop(&shrunk, window), &crop(&cutters, window));
+            covers(&offset_regions(&near, radius, Join::Square), tip)
         };
         self.spokes.iter().filter(|spoke| spoke.mated || is_in_copper(spoke.tip)).map(Spoke::ring).collect()
     }

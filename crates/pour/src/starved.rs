@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use copperwave_board::rules::Item;
+use copperwave_board::rules::{Check, Item, Severity};
 use copperwave_board::{Fill, LayerId, LayerSet, Nm, Pad, PadCopper, PadId, PadJoin, Point, Rect, Shape, ZoneId};
 use copperwave_layout::{Connectivity, FillIndex, Layout, Role};
 
@@ -56,7 +56,11 @@ impl<'f> Poured<'f> {
     }
 
     pub fn starved(&self, layout: &Layout) -> Vec<Starved> {
-        let (board, connectivity) = (layout.board(), poured_connectivity(layout, self.fills));
+        let board = layout.board();
+        if board.rules.severities.of(Check::StarvedThermal) == Severity::Ignore {
+            return Vec::new();
+        }
+        let connectivity = poured_connectivity(layout, self.fills);
         let mut starved = Vec::new();
         for &(zone, layer) in self.sheets.keys() {
             let place = Place { board, zone: board.zone(zone), layer };
@@ -112,16 +116,22 @@ impl SpokeCount<'_> {
             return None;
         }
         if spokes < self.needed {
-            spokes += self.feeding_tracks(rings);
+            spokes += self.feeding_tracks(rings, is_surely_in);
         }
-        Some(if spokes == 0 { dead_ends } else { spokes })
+        // Dead ends count when nothing else does, so here one track more is what does harm.
+        let is_maybe_in = |piece: &FillIndex, end| piece.is_within(&Shape::disc(end, END_DEPTH), Nm::ZERO);
+        Some(match spokes {
+            0 if self.feeding_tracks(rings, is_maybe_in) > 0 => 1,
+            0 => dead_ends,
+            _ => spokes,
+        })
     }
 
     /// Tracks and vias on the pad with one end inside the ring and the other over the fill, whatever their layer.
-    fn feeding_tracks(&self, rings: &[Ring]) -> u32 {
+    fn feeding_tracks(&self, rings: &[Ring], is_in: impl Fn(&FillIndex, Point) -> bool) -> u32 {
         let is_over_fill = |end: Point| {
-            let pieces = self.poured.pieces(self.zone, self.place.layer, Rect::spanning(end, end));
-            pieces.iter().any(|(_, piece)| piece.holds_disc(end, END_DEPTH))
+            let pieces = self.poured.pieces(self.zone, self.place.layer, Shape::disc(end, END_DEPTH).bounds());
+            pieces.iter().any(|(_, piece)| is_in(piece, end))
         };
         let mut feeders = Vec::new();
         for (shape, layers) in pad_shapes(self.pad) {
@@ -132,7 +142,7 @@ impl SpokeCount<'_> {
                     _ => return,
                 };
                 let far_end = if covers(rings, start) { Some(end) } else { covers(rings, end).then_some(start) };
-                let is_joined = part.role == Role::Copper && part.net == self.pad.net && part.shape.gap(shape) <= 0.0;
+                let is_joined = part.role == Role::Copper && part.net == self.pad.net && part.shape.gap(shape) < 0.0;
                 if is_joined && far_end.is_some_and(is_over_fill) && !feeders.contains(&part.owner) {
                     feeders.push(part.owner);
                 }
@@ -140,6 +150,12 @@ impl SpokeCount<'_> {
         }
         feeders.len() as u32
     }
+}
+
+/// A lone spoke of KiCad's own ends exactly on the centre of its pad, where tracks end too.
+fn is_surely_in(piece: &FillIndex, end: Point) -> bool {
+    piece.holds_disc(end, END_DEPTH)
+        || piece.edges_near(Rect::spanning(end, end)).any(|(a, b)| (b - a).cross(end - a) == 0)
 }
 
 fn pad_shapes(pad: &Pad) -> impl Iterator<Item = (&Shape, LayerSet)> {

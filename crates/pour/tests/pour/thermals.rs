@@ -112,3 +112,14 @@ fn a_pad_without_room_stays_starved() {
     assert_eq!(feed_thermals(&mut layout, &fills), []);
     assert_eq!(starved_thermals(&layout, &fills).len(), 1);
 }
+
+#[test]
+fn a_track_that_only_just_meets_the_pad_neither_joins_nor_feeds_it() {
+    let board = one_pad();
+    let count = |start: f64| {
+        let copper = [tracks(SIGNAL, &CUP), tracks(GROUND, &[(start, 10.4), (12.0, 10.4)])].concat();
+        let (layout, fills) = poured(&board, &copper);
+        (Connectivity::new(&layout, &[]).open_count(GROUND), starved_thermals(&layout, &fills).len())
+    };
+    assert_eq!([10.599, 10.6].map(count), [(1, 0), (2, 1)]);
+}

@@ -42,13 +42,23 @@ impl Track {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ViaKind {
+    Through,
+    Blind,
+    Buried,
+    Micro,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Via {
     pub net: Option<NetId>,
     pub at: Point,
     /// The largest of its rings.
     pub diameter: Nm,
     pub drill: Nm,
-    /// Every layer that it passes. The router makes only through vias.
+    /// The router makes only through vias.
+    pub kind: ViaKind,
+    /// Every layer that it passes.
     pub layers: LayerSet,
     /// Whether the solder mask is open over it, `[front, back]`.
     pub exposed: [bool; 2],

@@ -3,7 +3,7 @@
 use crate::rules::{NetClass, Rules};
 use crate::{
     Fill, FootprintId, LayerId, LayerSet, NetId, Nm, Pad, PadId, Point, Rect, Region, RuleArea, Shape, Side, Track,
-    Via, Zone, ZoneId,
+    Via, ViaKind, Zone, ZoneId,
 };
 
 /// Invariant: every id and layer set in it refers to an entry of its own tables.
@@ -171,6 +171,15 @@ impl Board {
     /// A through via as the board's settings make it.
     pub fn through_via(&self, net: NetId, at: Point, diameter: Nm, drill: Nm) -> Via {
         let exposed = self.rules.mask.vias_exposed;
-        Via { net: Some(net), at, diameter, drill, layers: self.all_layers(), exposed, locked: false }
+        Via {
+            net: Some(net),
+            at,
+            diameter,
+            drill,
+            kind: ViaKind::Through,
+            layers: self.all_layers(),
+            exposed,
+            locked: false,
+        }
     }
 }

@@ -41,6 +41,8 @@ pub struct Pad {
     /// Layers whose ring is dropped unless something reaches the hole there.
     pub optional_rings: LayerSet,
     pub castellated: bool,
+    /// An unused pin that is joined to nothing inside its part, so that any one net may cross its pad.
+    pub free: bool,
     /// The pad's own clearance, else its footprint's.
     pub clearance: Option<Nm>,
     /// How far the solder mask's opening exceeds the copper, `[front, back]`; `None` where there is no opening.

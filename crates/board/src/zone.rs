@@ -1,6 +1,6 @@
 //! Copper zones and rule areas.
 
-use crate::{FootprintId, LayerSet, NetId, Nm, Region};
+use crate::{Board, FootprintId, LayerSet, NetId, Nm, Region};
 
 /// How a zone joins the pads of its net.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,4 +69,31 @@ pub struct RuleArea {
     pub bans_tracks: bool,
     pub bans_vias: bool,
     pub bans_pours: bool,
+}
+
+impl RuleArea {
+    /// No area of a file can have this id.
+    const EVERYWHERE: &str = "Everywhere";
+
+    /// An area over the whole board, which stands for the custom rules that ban copper by its net, layer or size.
+    pub fn everywhere(board: &Board) -> Self {
+        Self {
+            name: "of the custom rules".to_owned(),
+            uuid: Self::EVERYWHERE.to_owned(),
+            ..Self::plain(
+                board.all_layers(),
+                vec![Region { outer: board.bounds().corners().to_vec(), holes: Vec::new() }],
+            )
+        }
+    }
+
+    /// One that bans nothing by itself.
+    pub fn plain(layers: LayerSet, outline: Vec<Region>) -> Self {
+        let (name, uuid) = (String::new(), String::new());
+        Self { name, uuid, footprint: None, layers, outline, bans_tracks: false, bans_vias: false, bans_pours: false }
+    }
+
+    pub fn is_everywhere(&self) -> bool {
+        self.uuid == Self::EVERYWHERE
+    }
 }

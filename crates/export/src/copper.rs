@@ -1,6 +1,6 @@
 //! The text of tracks and vias.
 
-use copperwave_board::{LayerId, Track, Via};
+use copperwave_board::{LayerId, Track, Via, ViaKind};
 
 use crate::ids::Ids;
 use crate::style::{Style, point};
@@ -26,6 +26,11 @@ pub(crate) fn write_via(out: &mut String, style: &Style, ids: &mut Ids, via: &Vi
         format!("(layers {} {})", style.layer(top), style.layer(bottom)),
         style.net(via.net),
     ];
-    let is_through = via.layers == style.document.board.all_layers();
-    style.write_item(out, ids, if is_through { "(via" } else { "(via blind" }, fields);
+    let head = match via.kind {
+        ViaKind::Through => "(via",
+        ViaKind::Buried if style.dialect.names_nets() => "(via buried",
+        ViaKind::Blind | ViaKind::Buried => "(via blind",
+        ViaKind::Micro => "(via micro",
+    };
+    style.write_item(out, ids, head, fields);
 }

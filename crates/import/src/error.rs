@@ -58,6 +58,14 @@ pub enum Problem {
     Unknown { what: &'static str, found: String },
     #[error("the board has {0} copper layers; KiCad needs an even number from 2 to 32")]
     LayerCount(usize),
+    #[error("cannot read the expression from `{rest}` on: expected {expected}")]
+    Expression { rest: String, expected: &'static str },
+    #[error("the length `{0}` needs a unit: mm, mil or in")]
+    NoUnit(String),
+    #[error("a file of rules must begin with `(version 1)`")]
+    NoRulesVersion,
+    #[error("the rule has two `{0}` constraints")]
+    RepeatedConstraint(String),
     #[error("the project is not valid: {0}")]
     Project(String),
 }

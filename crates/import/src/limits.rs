@@ -11,6 +11,9 @@ pub const NESTING: usize = 64;
 pub const ITEM_TOKENS: usize = 2_000_000;
 /// Characters in one text on copper or on a mask.
 pub const TEXT_LENGTH: usize = 20_000;
+pub const CUSTOM_RULES: usize = 2000;
+/// Bytes in one condition of a custom rule.
+pub const CONDITION_LENGTH: usize = 32_000;
 pub const COPPER_LAYERS: usize = 32;
 /// Either way from the origin. KiCad's own coordinates end at about 2,147 mm.
 pub const COORDINATE: Nm = Nm::from_um(2_000_000);

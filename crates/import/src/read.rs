@@ -9,7 +9,9 @@ use crate::error::Fault;
 use crate::header::Header;
 use crate::settings::{Project, Settings};
 use crate::syntax::BYTE_ORDER_MARK;
-use crate::{Document, ImportError, Note, PROJECT_EXTENSION, Problem, Sources, Span, items, outline};
+use crate::{
+    Document, ImportError, Note, PROJECT_EXTENSION, Problem, RULES_EXTENSION, Sources, Span, custom, items, outline,
+};
 
 pub(crate) fn document(path: &Path, sources: Sources) -> Result<Document, ImportError> {
     let mut source = sources.board;
@@ -21,9 +23,15 @@ pub(crate) fn document(path: &Path, sources: Sources) -> Result<Document, Import
         return Err(ImportError { file: path.to_owned(), line: None, problem });
     }
     let project = sources.project.map(|bytes| Project::read(&path.with_extension(PROJECT_EXTENSION), &bytes));
-    let document = board(&source, project.transpose()?);
+    let project = project.transpose()?;
+    let variables = project.as_ref().map(|project| project.variables.clone()).unwrap_or_default();
+    let document = board(&source, project);
     let document = document.map_err(|fault| merge_conflict(&source).unwrap_or(fault).in_file(path, &source))?;
-    Ok(Document { source, ..document })
+    let mut document = Document { source, ..document };
+    if let Some(rules) = sources.rules {
+        custom::apply(&mut document, &path.with_extension(RULES_EXTENSION), &rules, &variables)?;
+    }
+    Ok(document)
 }
 
 /// All of a document but its source.
@@ -61,6 +69,7 @@ fn board(source: &[u8], project: Option<Project>) -> Result<Document, Fault> {
         dialect: header.dialect,
         layer_names: header.layers.file_names,
         net_numbers,
+        class_fields: settings.class_fields,
         places: sheet.places,
         lifted: Vec::new(),
     })

@@ -155,6 +155,12 @@ impl<'b> Layout<'b> {
         }
     }
 
+    /// The part of [`RuleArea::everywhere`](copperwave_board::RuleArea::everywhere), which is the last if there is one.
+    #[inline]
+    pub(crate) fn everywhere(&self) -> Option<&Part> {
+        self.board.rule_areas.last().filter(|area| area.is_everywhere()).and(self.fixed_parts().last())
+    }
+
     pub fn board(&self) -> &'b Board {
         self.board
     }

@@ -1,7 +1,7 @@
 //! What stands in the way of a track or a via.
 
-use copperwave_board::rules::{Check, EPSILON, Item, Limit, Source};
-use copperwave_board::{Copper, LayerId, LayerSet, Nm, PadKind, Point, Rect, Shape};
+use copperwave_board::rules::{Check, Constraint, EPSILON, Item, Limit, Place, Source};
+use copperwave_board::{Copper, LayerId, LayerSet, Nm, Pad, PadKind, Point, Rect, RuleArea, Shape};
 
 use crate::{Layout, Part, Role};
 
@@ -93,7 +93,24 @@ impl Layout<'_> {
             _ => None,
         };
         if let (Some(hole), Some(ring)) = (own_hole, other_ring) {
-            require(hole - ring, board.hole_to_hole(own, other));
+            require(hole - ring, board.hole_to_hole(own, other, same_net));
+        }
+        if let Item::RuleArea(area) = other {
+            let is_on_layer = copper.layers().meets(layers);
+            let ban = is_on_layer.then(|| self.ban_in(area, copper)).flatten();
+            return ban.into_iter().for_each(|source| require(radius, Limit::new(Nm::ZERO, source)));
+        }
+        // To KiCad the body of an unplated pad is its hole.
+        let is_body = matches!(
+            (role, other),
+            (Role::Copper | Role::Edge, _) | (_, Item::Pad(Pad { kind: PadKind::Unplated, .. }))
+        );
+        for layer in (copper.layers() & layers).iter().filter(|_| board.rules.custom.has_physical()) {
+            let physical = |of| board.extra_clearance(of, own, other, layer, same_net).into_iter();
+            physical(Constraint::PhysicalClearance).filter(|_| is_body).for_each(|limit| require(radius, limit));
+            for offset in [own_hole.filter(|_| is_body), other_ring.map(|ring| radius - ring)].into_iter().flatten() {
+                physical(Constraint::PhysicalHoleClearance).for_each(|limit| require(offset, limit));
+            }
         }
         for layer in (copper.layers() & layers).iter().filter(|_| !same_net) {
             match role {
@@ -102,6 +119,9 @@ impl Layout<'_> {
                     if let Some(hole) = own_hole {
                         require(hole, board.hole_clearance(own, other, layer));
                     }
+                    if let Some(creepage) = board.extra_clearance(Constraint::Creepage, own, other, layer, false) {
+                        require(radius, creepage);
+                    }
                 }
                 Role::Hole if matches!(other, Item::Pad(pad) if pad.is_unplated_slot()) => {
                     require(radius, board.edge_clearance(own, other, layer))
@@ -109,7 +129,6 @@ impl Layout<'_> {
                 // Where a plated pad has no ring, its barrel is the copper.
                 Role::Hole if has_bare_barrel(other, layer) => require(radius, board.clearance(own, other, layer)),
                 Role::Edge => require(radius, board.edge_clearance(own, other, layer)),
-                Role::RuleArea if bans(other, copper) => require(radius, Limit::new(Nm::ZERO, Source::RuleArea)),
                 Role::Hole | Role::MaskOpening | Role::RuleArea => {}
             }
             if let Some(ring) = other_ring {
@@ -123,33 +142,62 @@ impl Layout<'_> {
         }
     }
 
+    /// What keeps `copper` out of an area: the area itself, or a custom rule that holds there.
+    fn ban_in(&self, area: &RuleArea, copper: &Copper) -> Option<Source> {
+        let board = self.board();
+        if matches!(
+            (copper, area),
+            (Copper::Track(_), RuleArea { bans_tracks: true, .. }) | (Copper::Via(_), RuleArea { bans_vias: true, .. })
+        ) {
+            return Some(Source::RuleArea);
+        }
+        let place = if area.is_everywhere() { Place::Anywhere } else { Place::In(area) };
+        if !board.rules.custom.has_own_limits() {
+            return None;
+        }
+        let mut sources = board.objections(copper, place).map(|objection| objection.limit.source);
+        sources.find(|source| matches!(source, Source::Custom(..)))
+    }
+
     /// Whether `stop` holds for anything that a straight track or a via comes too near to.
     /// A part may be offered more than once. A via that is in the layout obstructs itself.
     pub fn any_obstruction<'s>(&'s self, copper: &Copper, mut stop: impl FnMut(Obstruction<'s>) -> bool) -> bool {
         let (a, b) = copper.ends();
         let (radius, net, reach) = (copper.radius(), copper.net(), self.board().reach(copper.item()));
-        let is_track = matches!(copper, Copper::Track(_));
+        let passes_own_net =
+            matches!(copper, Copper::Track(_)) && net.is_some() && !self.board().rules.custom.has_physical();
         let stretches = (a.x - b.x).abs().min((a.y - b.y).abs()) / STRETCH.0 + 1;
         let along = |index: i64| a + Point::new((b.x - a.x) * index / stretches, (b.y - a.y) * index / stretches);
         // Boxes are stored grown by their own reach, which is never under that of the loosest class.
         let margin = radius + (reach - self.board().rules.minimums.hole_clearance).max(Nm(2));
-        (0..stretches).any(|index| {
-            self.any_near(Rect::spanning(along(index), along(index + 1)).grown(margin), copper.layers(), |part| {
-                if is_track && net.is_some() && part.net == net {
-                    return false;
-                }
-                let distance = part.shape.distance_to_segment(a, b);
-                if distance > (radius + reach.max(part.reach)).f64() + 2.0 {
-                    return false;
-                }
-                self.spacing(copper, part).is_some_and(|spacing| {
-                    let shortfall = spacing.from_centre.f64() - distance;
-                    shortfall > 0.0
-                        && !matches!(copper, Copper::Track(track) if self.is_excused(track, (a, b), part))
-                        && stop(Obstruction { part, spacing, shortfall: Nm(shortfall.ceil() as i64) })
+        self.objection_at(copper).is_some_and(&mut stop)
+            || (0..stretches).any(|index| {
+                self.any_near(Rect::spanning(along(index), along(index + 1)).grown(margin), copper.layers(), |part| {
+                    if passes_own_net && part.net == net {
+                        return false;
+                    }
+                    let distance = part.shape.distance_to_segment(a, b);
+                    if distance > (radius + reach.max(part.reach)).f64() + 2.0 {
+                        return false;
+                    }
+                    self.spacing(copper, part).is_some_and(|spacing| {
+                        let shortfall = spacing.from_centre.f64() - distance;
+                        shortfall > 0.0
+                            && !matches!(copper, Copper::Track(track) if self.is_excused(track, (a, b), part))
+                            && stop(Obstruction { part, spacing, shortfall: Nm(shortfall.ceil() as i64) })
+                    })
                 })
             })
-        })
+    }
+
+    /// A custom rule can rule copper out by where it is not, which no one shape stands for. The blame then goes to the
+    /// area that covers the whole board.
+    #[inline]
+    fn objection_at(&self, copper: &Copper) -> Option<Obstruction<'_>> {
+        let part = self.everywhere()?;
+        let source = self.board().objections(copper, Place::Actual).next()?.limit.source;
+        let spacing = Spacing { from_centre: copper.radius(), limit: Limit::new(Nm::ZERO, source) };
+        Some(Obstruction { part, spacing, shortfall: copper.radius() })
     }
 
     /// Whether a straight track or a via could be added. It may still lie wholly off the board.
@@ -161,17 +209,9 @@ impl Layout<'_> {
 /// Whether KiCad allows this limit no tolerance.
 #[inline]
 pub(crate) fn is_exact(limit: Limit) -> bool {
-    matches!(limit.source.check(), Check::MaskBridge)
+    matches!(limit.source.check(), Check::MaskBridge | Check::NotAllowed) || limit.source.is_physical()
 }
 
 fn has_bare_barrel(item: Item, layer: LayerId) -> bool {
     matches!(item, Item::Pad(pad) if pad.kind == PadKind::ThroughHole && pad.copper_on(layer).is_none())
-}
-
-fn bans(area: Item, copper: &Copper) -> bool {
-    match (area, copper) {
-        (Item::RuleArea(area), Copper::Track(_)) => area.bans_tracks,
-        (Item::RuleArea(area), Copper::Via(_)) => area.bans_vias,
-        _ => false,
-    }
 }

@@ -1,7 +1,8 @@
 //! Anything that a rule can be about.
 
 use crate::{
-    Board, Edge, EdgeKind, Graphic, GraphicKind, MaskOpening, NetId, Pad, PadKind, RuleArea, Track, Via, Zone,
+    Board, Edge, EdgeKind, FootprintId, Graphic, GraphicKind, LayerSet, MaskOpening, NetId, Pad, PadKind, RuleArea,
+    Track, Via, Zone,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +27,31 @@ impl Item<'_> {
             Self::Graphic(graphic) => graphic.net,
             Self::Zone(zone) => zone.net,
             Self::Edge(_) | Self::MaskOpening(_) | Self::RuleArea(_) => None,
+        }
+    }
+
+    pub fn footprint(self) -> Option<FootprintId> {
+        match self {
+            Self::Pad(pad) => Some(pad.footprint),
+            Self::Graphic(graphic) => graphic.footprint,
+            Self::Zone(zone) => zone.footprint,
+            Self::MaskOpening(opening) => opening.footprint,
+            Self::RuleArea(area) => area.footprint,
+            Self::Track(_) | Self::Via(_) | Self::Edge(_) => None,
+        }
+    }
+
+    /// The copper layers that it is on. A hole passes through all.
+    pub fn layers(self) -> LayerSet {
+        match self {
+            Self::Pad(pad) if pad.hole.is_some() => LayerSet(u32::MAX),
+            Self::Pad(pad) => pad.layers(),
+            Self::Track(track) => LayerSet::only(track.layer),
+            Self::Via(via) => via.layers,
+            Self::Graphic(graphic) => LayerSet::only(graphic.layer),
+            Self::Zone(zone) => zone.layers,
+            Self::RuleArea(area) => area.layers,
+            Self::Edge(_) | Self::MaskOpening(_) => LayerSet::NONE,
         }
     }
 

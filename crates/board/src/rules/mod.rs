@@ -1,12 +1,20 @@
 //! Design rules: their values, and the one resolver that says which applies.
 
+mod condition;
+mod custom;
 mod item;
+mod question;
 mod resolver;
 mod severity;
+mod sizes;
 
+pub use condition::{Condition, Kind, Measure, NetSet, NetSlot, Operand, Relation, Test, Truth};
+pub use custom::{Bounds, Constraint, CustomRule, CustomRules, Effect, Unhonoured};
 pub use item::Item;
-pub use resolver::{Limit, SizeRange, Source, TrackWidths, ViaSize};
+pub use question::Place;
+pub use resolver::{Limit, Source};
 pub use severity::{Check, Severities, Severity};
+pub use sizes::{Objection, TrackWidths, ViaSize};
 
 use crate::Nm;
 
@@ -46,6 +54,8 @@ pub struct Minimums {
     pub track_width: Nm,
     pub via_diameter: Nm,
     pub through_hole: Nm,
+    pub microvia_diameter: Nm,
+    pub microvia_drill: Nm,
     pub annular_width: Nm,
     pub hole_clearance: Nm,
     pub hole_to_hole: Nm,
@@ -61,6 +71,8 @@ impl Default for Minimums {
             track_width: Nm::from_um(200),
             via_diameter: Nm::from_um(500),
             through_hole: Nm::from_um(300),
+            microvia_diameter: Nm::from_um(200),
+            microvia_drill: Nm::from_um(100),
             annular_width: Nm::from_um(100),
             hole_clearance: Nm::from_um(250),
             hole_to_hole: Nm::from_um(250),
@@ -93,6 +105,7 @@ pub struct Rules {
     /// How far chords may stray from the arcs that they stand for in a fill.
     pub max_error: Nm,
     pub severities: Severities,
+    pub custom: CustomRules,
 }
 
 impl Default for Rules {
@@ -104,6 +117,7 @@ impl Default for Rules {
             class_names: Vec::new(),
             max_error: Nm::from_um(5),
             severities: Severities::default(),
+            custom: CustomRules::default(),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! The one place that says which rule holds between two items on a layer. Items carry their own place.
 
+use super::condition::Truth;
+use super::custom::{Constraint, Effect};
+use super::question::Question;
 use super::{Check, Item, NetClass, Severity};
-use crate::{Board, Copper, LayerId, NetId, Nm, Pad, PadJoin, PadKind, Zone};
+use crate::{Board, LayerId, NetId, Nm, Pad, PadJoin, PadKind, Zone};
 
 /// A least distance, and the rule that asks for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +19,8 @@ pub enum Source {
     Class(Option<NetId>),
     PairGap,
     PadOverride,
+    /// The same, where it is measured to a hole.
+    PadHoleOverride,
     Zone,
     BoardMinimum,
     HoleClearance,
@@ -23,6 +28,8 @@ pub enum Source {
     EdgeClearance,
     SolderMask,
     RuleArea,
+    /// By its number among the custom rules.
+    Custom(u16, Constraint),
 }
 
 impl Limit {
@@ -42,19 +49,26 @@ impl Source {
     pub fn check(self) -> Check {
         match self {
             Self::Class(_) | Self::PairGap | Self::PadOverride | Self::Zone | Self::BoardMinimum => Check::Clearance,
-            Self::HoleClearance => Check::HoleClearance,
+            Self::HoleClearance | Self::PadHoleOverride => Check::HoleClearance,
             Self::HoleToHole => Check::HoleToHole,
             Self::EdgeClearance => Check::EdgeClearance,
             Self::SolderMask => Check::MaskBridge,
             Self::RuleArea => Check::NotAllowed,
+            Self::Custom(_, constraint) => constraint.check(),
         }
+    }
+
+    /// Whether it keeps even items of one net apart.
+    pub fn is_physical(self) -> bool {
+        matches!(self, Self::Custom(_, Constraint::PhysicalClearance | Constraint::PhysicalHoleClearance))
     }
 
     pub fn describe(self, board: &Board) -> String {
         match self {
             Self::Class(net) => return format!("the clearance of class {}", board.class_of(net).name),
+            Self::Custom(number, _) => return format!("rule {:?}", board.rules.custom.rules[usize::from(number)].name),
             Self::PairGap => "the differential pair gap",
-            Self::PadOverride => "the pad's own clearance",
+            Self::PadOverride | Self::PadHoleOverride => "the pad's own clearance",
             Self::Zone => "the zone's clearance",
             Self::BoardMinimum => "the board's minimum clearance",
             Self::HoleClearance => "the hole clearance",
@@ -67,48 +81,14 @@ impl Source {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TrackWidths {
-    /// The narrowest that is legal.
-    pub min: Nm,
-    /// The one to use. Invariant: at least `min`, and above zero.
-    pub preferred: Nm,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ViaSize {
-    pub diameter: Nm,
-    pub drill: Nm,
-}
-
-/// What a width, a diameter, a drill or a ring may measure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SizeRange {
-    pub min: Limit,
-    pub max: Option<Limit>,
-}
-
-impl SizeRange {
-    pub fn broken_by(self, size: Nm) -> Option<Limit> {
-        Some(self.min).filter(|min| size < min.value).or(self.max.filter(|max| size > max.value))
-    }
-}
-
 impl Board {
-    pub fn severity(&self, check: Check, _source: Source) -> Severity {
-        self.rules.severities.of(check)
-    }
-
-    pub fn size_range(&self, check: Check, _copper: &Copper) -> SizeRange {
-        let minimums = &self.rules.minimums;
-        let min = match check {
-            Check::TrackWidth => minimums.track_width,
-            Check::ViaDiameter => minimums.via_diameter,
-            Check::Drill => minimums.through_hole,
-            Check::AnnularWidth => minimums.annular_width,
-            _ => Nm::ZERO,
-        };
-        SizeRange { min: Limit::new(min, Source::BoardMinimum), max: None }
+    /// How much it matters that a limit from `source` is broken.
+    pub fn severity(&self, check: Check, source: Source) -> Severity {
+        let of_project = self.rules.severities.of(check);
+        let Source::Custom(number, constraint) = source else { return of_project };
+        let severity = self.rules.custom.rules[usize::from(number)].severity.unwrap_or(of_project);
+        // A slot between the two may make a short gap a long enough path.
+        if constraint == Constraint::Creepage { severity.min(Severity::Warning) } else { severity }
     }
 
     #[inline]
@@ -117,7 +97,23 @@ impl Board {
     }
 
     /// Between the copper of two items of different nets.
-    pub fn clearance(&self, a: Item, b: Item, _layer: LayerId) -> Limit {
+    #[inline]
+    pub fn clearance(&self, a: Item, b: Item, layer: LayerId) -> Limit {
+        let (question, standard) = (Question::between(self, a, b, Some(layer)), self.standard_clearance(a, b));
+        if self.rules.custom.rules.is_empty() {
+            return standard;
+        }
+        let limit = match own_clearance(a).or(own_clearance(b)) {
+            Some(_) => standard,
+            None => unless_waived(question, Constraint::Clearance, standard),
+        };
+        // Tracks and vias ask for this one apart, since it holds within a net too.
+        let physical = has_zone(a, b).then(|| question.extra(Constraint::PhysicalClearance)).flatten();
+        physical.map_or(limit, |physical| limit.stricter(physical))
+    }
+
+    #[inline]
+    fn standard_clearance(&self, a: Item, b: Item) -> Limit {
         let floor = Limit::new(self.rules.minimums.clearance, Source::BoardMinimum);
         if let Some(own) = own_clearance(a).max(own_clearance(b)) {
             return Limit::new(own, Source::PadOverride).stricter(floor);
@@ -141,20 +137,37 @@ impl Board {
     }
 
     /// From the wall of `drilled`'s hole to the copper of `other`, which is of another net.
-    pub fn hole_clearance(&self, drilled: Item, other: Item, _layer: LayerId) -> Limit {
-        let limit = Limit::new(self.rules.minimums.hole_clearance, Source::HoleClearance);
-        let own = own_clearance(drilled).max(own_clearance(other));
-        own.map_or(limit, |own| limit.stricter(Limit::new(own, Source::PadOverride)))
+    #[inline]
+    pub fn hole_clearance(&self, drilled: Item, other: Item, layer: LayerId) -> Limit {
+        let question = Question::between(self, drilled, other, Some(layer));
+        let standard = Limit::new(self.rules.minimums.hole_clearance, Source::HoleClearance);
+        let limit = match own_clearance(drilled).max(own_clearance(other)) {
+            Some(own) => standard.stricter(Limit::new(own, Source::PadHoleOverride)),
+            None => unless_waived(question, Constraint::HoleClearance, standard),
+        };
+        let physical = has_zone(drilled, other).then(|| question.extra(Constraint::PhysicalHoleClearance)).flatten();
+        physical.map_or(limit, |physical| limit.stricter(physical))
     }
 
-    /// From wall to wall, whatever the nets.
-    pub fn hole_to_hole(&self, _a: Item, _b: Item) -> Limit {
-        Limit::new(self.rules.minimums.hole_to_hole, Source::HoleToHole)
+    /// From wall to wall, whatever the nets. Rules that compare the two nets go by `same_net`.
+    #[inline]
+    pub fn hole_to_hole(&self, a: Item, b: Item, same_net: bool) -> Limit {
+        let standard = Limit::new(self.rules.minimums.hole_to_hole, Source::HoleToHole);
+        unless_waived(Question { same_net, ..Question::between(self, a, b, None) }, Constraint::HoleToHole, standard)
     }
 
     /// From copper to an edge, or to the wall of an unplated slot.
-    pub fn edge_clearance(&self, _copper: Item, _edge: Item, _layer: LayerId) -> Limit {
-        Limit::new(self.rules.minimums.edge_clearance, Source::EdgeClearance)
+    pub fn edge_clearance(&self, copper: Item, edge: Item, layer: LayerId) -> Limit {
+        let standard = Limit::new(self.rules.minimums.edge_clearance, Source::EdgeClearance);
+        // KiCad's filler asks about the layer, and its check does not.
+        let layer = Some(layer).filter(|_| has_zone(copper, edge));
+        unless_waived(Question::between(self, copper, edge, layer), Constraint::EdgeClearance, standard)
+    }
+
+    /// A `PhysicalClearance`, `PhysicalHoleClearance` or `Creepage`, which only custom rules ask for.
+    #[inline]
+    pub fn extra_clearance(&self, of: Constraint, a: Item, b: Item, layer: LayerId, same_net: bool) -> Option<Limit> {
+        Question { same_net, ..Question::between(self, a, b, Some(layer)) }.extra(of)
     }
 
     /// Between two items of different nets, so that no opening in the solder mask bares both.
@@ -194,50 +207,74 @@ impl Board {
         let of_mask = expansion + via_opening.max(mask.to_copper);
         let of_class = self.class_of(item.net()).clearance;
         let general = [minimums.clearance, minimums.hole_clearance, minimums.hole_to_hole, of_class, of_mask];
-        general.into_iter().chain(own_clearance(item)).fold(particular, Nm::max)
+        general.into_iter().chain(own_clearance(item)).fold(particular.max(self.rules.custom.reach(item)), Nm::max)
     }
 
     /// Equal for two nets only if every rule treats them alike, pair gaps aside.
     pub fn rule_key(&self, net: NetId) -> (Nm, u64) {
-        (self.net(net).class.clearance, 0)
-    }
-
-    pub fn track_widths(&self, net: NetId, _layer: LayerId) -> TrackWidths {
-        let minimums = &self.rules.minimums;
-        let min = minimums.track_width.max(minimums.connection).max(Nm::from_um(1));
-        TrackWidths { min, preferred: self.net(net).class.track_width.max(min) }
-    }
-
-    /// The class's via, enlarged where it falls under a minimum.
-    pub fn via_size(&self, net: NetId) -> ViaSize {
-        let (class, minimums) = (&self.net(net).class, &self.rules.minimums);
-        let ring = minimums.annular_width * 2;
-        // A smaller drill mends a thin ring without taking more room.
-        let drill = class.via_drill.min(class.via_diameter - ring).max(minimums.through_hole).max(Nm::from_um(50));
-        ViaSize { diameter: class.via_diameter.max(minimums.via_diameter).max(drill + ring), drill }
+        (self.net(net).class.clearance, self.rules.custom.key(net))
     }
 
     /// Never `ThermalThroughHoles`.
-    pub fn pad_join(&self, pad: &Pad, zone: &Zone, _layer: LayerId) -> PadJoin {
-        match pad.zone_join.unwrap_or(zone.pad_join) {
+    pub fn pad_join(&self, pad: &Pad, zone: &Zone, layer: LayerId) -> PadJoin {
+        let of_rule = || match self.zone_rule(Constraint::ZoneConnection, pad, zone, layer)? {
+            Effect::Join(join) => Some(*join),
+            _ => None,
+        };
+        match pad.zone_join.or_else(of_rule).unwrap_or(zone.pad_join) {
             PadJoin::ThermalThroughHoles if pad.kind == PadKind::ThroughHole => PadJoin::Thermal,
             PadJoin::ThermalThroughHoles => PadJoin::Solid,
             join => join,
         }
     }
 
-    pub fn thermal_gap(&self, pad: &Pad, zone: &Zone, _layer: LayerId) -> Nm {
-        pad.thermal_gap.unwrap_or(zone.thermal_gap)
+    pub fn thermal_gap(&self, pad: &Pad, zone: &Zone, layer: LayerId) -> Nm {
+        let standard = Limit::new(zone.thermal_gap, Source::Zone);
+        pad.thermal_gap.unwrap_or_else(|| self.joint(pad, zone, layer).least(Constraint::ThermalGap, standard).value)
     }
 
-    pub fn spoke_width(&self, pad: &Pad, zone: &Zone, _layer: LayerId) -> Nm {
-        pad.spoke_width.unwrap_or(zone.spoke_width)
+    pub fn spoke_width(&self, pad: &Pad, zone: &Zone, layer: LayerId) -> Nm {
+        let of_rule = || {
+            let bounds = self.joint(pad, zone, layer).bounds(Constraint::SpokeWidth);
+            let width = bounds.opt.or(bounds.min)?.max(bounds.min.unwrap_or_default());
+            Some(width.min(bounds.max.unwrap_or(width)))
+        };
+        pad.spoke_width.map(|own| own.max(zone.min_thickness)).or_else(of_rule).unwrap_or(zone.spoke_width)
     }
 
     /// Fewer spokes than this, but more than none, make a starved thermal.
-    pub fn min_spokes(&self, _pad: &Pad, _zone: &Zone, _layer: LayerId) -> u32 {
-        self.rules.minimums.spokes
+    pub fn min_spokes(&self, pad: &Pad, zone: &Zone, layer: LayerId) -> u32 {
+        match self.zone_rule(Constraint::MinSpokes, pad, zone, layer) {
+            Some(Effect::Spokes(count)) => *count,
+            _ => self.rules.minimums.spokes,
+        }
     }
+
+    fn joint<'a>(&'a self, pad: &'a Pad, zone: &'a Zone, layer: LayerId) -> Question<'a> {
+        let question = Question::between(self, Item::Pad(pad), Item::Zone(zone), Some(layer));
+        Question { same_net: pad.net == zone.net, ..question }
+    }
+
+    fn zone_rule<'a>(&'a self, of: Constraint, pad: &'a Pad, zone: &'a Zone, layer: LayerId) -> Option<&'a Effect> {
+        self.joint(pad, zone, layer).matches(of).find(|&(_, truth, _)| truth == Truth::Yes).map(|(.., effect)| effect)
+    }
+}
+
+/// A waived rule lifts every limit in KiCad's check. Tracks and vias still keep the lesser of it and the standard one.
+#[inline]
+fn unless_waived(question: Question, constraint: Constraint, standard: Limit) -> Limit {
+    let limit = question.least(constraint, standard);
+    let is_fill = question.second.is_some_and(|second| has_zone(question.first, second));
+    if question.is_waived(limit.source) && !is_fill {
+        Limit { value: limit.value.min(standard.value), ..limit }
+    } else {
+        limit
+    }
+}
+
+#[inline]
+fn has_zone(a: Item, b: Item) -> bool {
+    matches!(a, Item::Zone(_)) || matches!(b, Item::Zone(_))
 }
 
 #[inline]

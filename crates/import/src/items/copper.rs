@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use copperwave_board::{LayerId, LayerSet, Side, Track, Via};
+use copperwave_board::{LayerId, LayerSet, Side, Track, Via, ViaKind};
 
 use super::{Reader, drawing};
 use crate::header::exposed_sides;
@@ -40,10 +40,11 @@ impl Reader<'_> {
 
     pub(super) fn via(&mut self, list: List, place: Range<usize>) -> Result<(), Problem> {
         let (table, exposed) = (&self.header.layers, self.header.mask.vias_exposed);
-        let is_partial = ["blind", "buried", "micro"].iter().any(|kind| list.has_word(kind));
+        let kinds = [("blind", ViaKind::Blind), ("buried", ViaKind::Buried), ("micro", ViaKind::Micro)];
+        let kind = kinds.into_iter().find(|(word, _)| list.has_word(word)).map_or(ViaKind::Through, |(_, kind)| kind);
         let ends: Vec<_> = table.of(list).copper.iter().collect();
         let layers: LayerSet = match ends[..] {
-            [first, last] if is_partial => (first.0..=last.0).map(LayerId).collect(),
+            [first, last] if kind != ViaKind::Through => (first.0..=last.0).map(LayerId).collect(),
             _ => table.all(),
         };
         let exposed = list.child("tenting").map_or(exposed, |tenting| exposed_sides(tenting, exposed));
@@ -59,6 +60,7 @@ impl Reader<'_> {
             diameter,
             // Zero stands for the drill of its class until the classes are known.
             drill: list.size_of("drill")?.unwrap_or_default(),
+            kind,
             layers,
             exposed,
             locked: is_locked(list),

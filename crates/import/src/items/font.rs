@@ -39,9 +39,23 @@ const ASCII: [[i8; 5]; 95] = [
     [20, 10, 10, -23, 7],  [14, 3, 10, -24, 8],   [15, 2, 12, -10, -8],                         // | } ~
 ];
 
-/// A character that was not measured advances by at most this, and its strokes stay in `ANY_INK`.
-const WIDEST: f64 = 48.0;
-const ANY_INK: Rect = Rect::new(-8.0, -36.0, WIDEST, 14.0);
+/// The same for the signs that are common on boards.
+const SIGNS: [(char, [i8; 5]); 8] = [
+    ('©', [36, 4, 32, -24, 4]),
+    ('®', [36, 4, 32, -24, 4]),
+    ('°', [16, 5, 11, -21, -15]),
+    ('±', [26, 5, 21, -20, 0]),
+    ('µ', [22, 5, 18, -14, 7]),
+    ('×', [26, 7, 19, -14, -2]),
+    ('Ω', [24, 4, 20, -21, 0]),
+    ('™', [24, 5, 19, -21, 0]),
+];
+
+/// For any other character of the Latin, Greek and Cyrillic blocks: a box that holds it and its advance.
+const ANY_LETTER: Rect = Rect::new(-1.0, -34.0, 48.0, 10.0);
+const LAST_LETTER: char = '\u{4FF}';
+/// The same for all the rest, and for the characters of other fonts.
+const ANYTHING: Rect = Rect::new(-16.0, -36.0, 64.0, 14.0);
 const WIDEST_TAB: f64 = 4.0 * UNITS + 16.0;
 const OVERBAR: f64 = -26.84;
 
@@ -88,11 +102,14 @@ impl Line {
     }
 
     fn add(&mut self, letter: char, script: Option<char>, measured: bool) {
-        let known = (letter as usize).checked_sub(32).and_then(|index| ASCII.get(index)).filter(|_| measured);
+        let known = (letter as usize).checked_sub(32).and_then(|index| ASCII.get(index));
+        let known =
+            known.or_else(|| SIGNS.iter().find(|sign| sign.0 == letter).map(|sign| &sign.1)).filter(|_| measured);
         let (least, most, ink) = match known.map(|figures| figures.map(f64::from)) {
             Some([advance, left, right, top, bottom]) => (advance, advance, Rect::new(left, top, right, bottom)),
             None if letter == '\t' => (0.0, WIDEST_TAB, Rect::ZERO),
-            None => (0.0, WIDEST, ANY_INK),
+            None if measured && letter <= LAST_LETTER => (0.0, ANY_LETTER.x1, ANY_LETTER),
+            None => (0.0, ANYTHING.x1, ANYTHING),
         };
         let (scale, drop) = match script {
             None => (1.0, 0.0),

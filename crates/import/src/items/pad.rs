@@ -66,6 +66,8 @@ impl Reader<'_> {
             hole: drill.map(|size| pad_shape::oval(size).mapped(|point| frame.place(point))),
             optional_rings: if kind == PadKind::ThroughHole { self.optional_rings(list) } else { LayerSet::NONE },
             castellated: list.text_of("property") == Some("pad_prop_castellated"),
+            free: list.text_of("pintype") == Some("free")
+                && net.is_some_and(|net| self.sheet.net_names[net.index()].starts_with("unconnected-(")),
             clearance: self.stated(list.rule_of("clearance")?).or(parent.clearance).filter(|&value| value != Nm::ZERO),
             mask_expansion: [0, 1].map(|side| (layers.mask[side] && covered[side]).then_some(expansion)),
             zone_join: list.child("zone_connect").map(zone_join).transpose()?.flatten().or(parent.zone_join),

@@ -115,6 +115,12 @@ impl Settings {
     }
 }
 
+/// What the names of both halves of a differential pair begin with.
+pub(crate) fn pair_stem(name: &str) -> &str {
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_');
+    stem.strip_suffix(['P', 'N', '+', '-']).unwrap_or(stem)
+}
+
 /// The halves of a differential pair differ in a final `P`/`N` or `+`/`-`, which digits and `_` may follow.
 fn partner_name(name: &str) -> Option<String> {
     let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_');

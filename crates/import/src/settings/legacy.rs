@@ -21,6 +21,8 @@ impl Settings {
                 b"trace_min" => &mut minimums.track_width,
                 b"clearance_min" => &mut minimums.clearance,
                 b"via_min_size" => &mut minimums.via_diameter,
+                b"uvia_min_size" => &mut minimums.microvia_diameter,
+                b"uvia_min_drill" => &mut minimums.microvia_drill,
                 b"via_min_annulus" => &mut minimums.annular_width,
                 b"via_min_drill" | b"through_hole_min" => &mut minimums.through_hole,
                 b"hole_to_hole_min" => &mut minimums.hole_to_hole,

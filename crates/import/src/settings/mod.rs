@@ -7,8 +7,10 @@ mod project;
 use copperwave_board::Nm;
 use copperwave_board::rules::{MaskRules, Minimums, Rules, Severities};
 
+pub(crate) use classes::pair_stem;use rustc_hash::FxHashMap;
+
 use classes::{ClassEntry, Membership};
-pub(crate) use project::Project;
+pub(crate) use project::{Project, severity};
 
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
@@ -18,6 +20,8 @@ pub(crate) struct Settings {
     severities: Severities,
     classes: Vec<ClassEntry>,
     membership: Membership,
+    /// See the field of this name in `Document`.
+    pub class_fields: FxHashMap<String, u16>,
 }
 
 impl Settings {
@@ -28,6 +32,7 @@ impl Settings {
             mask: MaskRules { to_copper: self.mask_to_copper, ..mask },
             default_class: self.default_class(),
             severities: self.severities.clone(),
+            custom: defaults.custom,
             class_names: self.class_names(),
             max_error: self.max_error.map_or(defaults.max_error, |error| error.max(Nm::from_um(1))),
         }

@@ -11,6 +11,20 @@ use super::classes::ClassEntry;
 use crate::syntax::{BYTE_ORDER_MARK, millimetres};
 use crate::{ImportError, Problem, limits};
 
+/// A class that lacks one of these takes it from the default class.
+const CLASS_FIELDS: [&str; 10] = [
+    "clearance",
+    "track_width",
+    "via_diameter",
+    "via_drill",
+    "microvia_diameter",
+    "microvia_drill",
+    "diff_pair_width",
+    "diff_pair_gap",
+    "wire_width",
+    "bus_width",
+];
+
 #[derive(Debug)]
 pub(crate) struct Project {
     pub settings: Settings,
@@ -52,6 +66,8 @@ impl Settings {
             ("min_track_width", &mut minimums.track_width),
             ("min_via_diameter", &mut minimums.via_diameter),
             ("min_through_hole_diameter", &mut minimums.through_hole),
+            ("min_microvia_diameter", &mut minimums.microvia_diameter),
+            ("min_microvia_drill", &mut minimums.microvia_drill),
             ("min_via_annular_width", &mut minimums.annular_width),
             ("min_hole_clearance", &mut minimums.hole_clearance),
             ("min_hole_to_hole", &mut minimums.hole_to_hole),
@@ -71,6 +87,8 @@ impl Settings {
             for net in elements(&class["nets"]).filter_map(Value::as_str) {
                 self.membership.add_pattern(net, name);
             }
+            let unstated = CLASS_FIELDS.iter().enumerate().filter(|(_, key)| class[key].is_null());
+            self.class_fields.insert(name.to_owned(), !unstated.fold(0, |bits, (index, _)| bits | 1 << index));
             self.classes.push(ClassEntry {
                 name: name.to_owned(),
                 priority: class["priority"].as_i64().unwrap_or(position),

@@ -47,6 +47,11 @@ impl<'a> Span<'a> {
         }
     }
 
+    /// The lists of a file that has no outermost one.
+    pub(crate) fn items_of_file(source: &'a [u8]) -> Result<Vec<Self>, Fault> {
+        Self::lists_until(&mut Tokens::new(source, 0), source, None, 0)
+    }
+
     fn lists_until(
         tokens: &mut Tokens<'a>,
         source: &'a [u8],
@@ -91,6 +96,11 @@ impl<'a> Span<'a> {
     pub fn name_end(self) -> usize {
         let mut tokens = self.tokens();
         tokens.next().map_or(self.start + 1, |_| tokens.end)
+    }
+
+    /// All that follows the name, as it is written.
+    pub(crate) fn body(self) -> &'a [u8] {
+        self.source.get(self.name_end()..self.source.len() - 1).unwrap_or_default()
     }
 
     /// The lists directly inside.

@@ -1,6 +1,6 @@
 //! Tracks and vias against everything else, and against the limits on their own size.
 
-use copperwave_board::rules::{Check, Item, Limit};
+use copperwave_board::rules::{Check, Item, Limit, Objection, Place, Source};
 use copperwave_board::{Copper, GraphicKind, Nm, PadKind, Shape};
 use rayon::prelude::*;
 
@@ -62,7 +62,10 @@ impl Checker<'_> {
     fn is_exempt(&self, copper: &Copper, own: &Part, part: &Part, limit: Limit) -> bool {
         let layout = self.layout;
         match (limit.source.check(), layout.item(part.owner), copper) {
+            // What custom rules ban in an area is judged with the item's own limits.
+            (_, Item::RuleArea(_), _) => limit.source != Source::RuleArea,
             (Check::HoleToHole, Item::Pad(pad), _) => pad.has_slot(),
+            (Check::Clearance | Check::MaskBridge, Item::Pad(pad), _) if pad.free && self.has_taken(own, part) => true,
             (Check::MaskBridge, Item::Pad(pad), _) => layout.is_tied_to(pad, own.net),
             (Check::Clearance | Check::MaskBridge, Item::Graphic(graphic), _) => layout.ties(graphic, own.net),
             (_, _, Copper::Track(track)) => own.shape.edges().all(|chord| layout.is_excused(track, chord, part)),
@@ -70,20 +73,21 @@ impl Checker<'_> {
         }
     }
 
-    fn own_limits(&self, copper: &Copper, subject: Subject, findings: &mut Vec<Finding>) {
-        let (board, site) = (self.layout.board(), site_of(copper));
-        let sizes = match copper {
-            Copper::Track(track) => &[(Check::TrackWidth, track.width)][..],
-            Copper::Via(via) => &[
-                (Check::ViaDiameter, via.diameter),
-                (Check::Drill, via.drill),
-                (Check::AnnularWidth, (via.diameter - via.drill) / 2),
-            ],
-        };
-        for &(check, actual) in sizes {
-            if let Some(limit) = board.size_range(check, copper).broken_by(actual) {
-                findings.push(self.finding(check, Fault::Size { actual, limit }, site, subject, None));
+    /// Whether the net of `own`, and no other, has tracks or vias on a free pad.
+    fn has_taken(&self, own: &Part, pad: &Part) -> bool {
+        let mut nets = Vec::new();
+        self.layout.near(pad.shape.bounds(), pad.layers, |part| {
+            if is_routing(part.owner) && part.shape.gap(&pad.shape) <= 0.0 {
+                nets.push(part.net);
             }
+        });
+        !nets.is_empty() && nets.iter().all(|&net| net == own.net)
+    }
+
+    fn own_limits(&self, copper: &Copper, subject: Subject, findings: &mut Vec<Finding>) {
+        for Objection { check, limit, actual } in self.layout.board().objections(copper, Place::Actual) {
+            let fault = actual.map_or(Fault::Forbidden(limit.source), |actual| Fault::Size { actual, limit });
+            findings.push(self.finding(check, fault, site_of(copper), subject, None));
         }
     }
 

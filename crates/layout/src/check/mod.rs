@@ -7,6 +7,8 @@ mod mask;
 mod open;
 mod placement;
 
+use std::cmp::Reverse;
+
 use copperwave_board::rules::{Check, EPSILON, Limit, Severity, Source};
 use copperwave_board::{Copper, Fill, LayerId, Nm, Point, Shape};
 use rayon::prelude::*;
@@ -25,9 +27,11 @@ pub fn check(layout: &Layout, fills: &[Fill]) -> Vec<Finding> {
     let mut findings: Vec<_> = passes.par_iter().flat_map_iter(|pass| pass(&checker)).collect();
     findings.retain(|finding| finding.severity != Severity::Ignore);
     // Of the findings on one pair of items, such as those on each chord of an arc, the worst stays.
-    findings.sort_by_key(|finding| (finding.subjects, finding.check, finding.fault.actual(), finding.place));
+    findings.sort_by_key(|finding| {
+        (finding.subjects, finding.check, Reverse(finding.severity), finding.fault.actual(), finding.place)
+    });
     findings.dedup_by_key(|finding| (finding.subjects, finding.check));
-    findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.origin(), finding.check));
+    findings.sort_by_key(|finding| (Reverse(finding.severity), finding.origin(), finding.check));
     findings
 }
 
@@ -70,7 +74,7 @@ impl Checker<'_> {
     /// The finding on two items that are only `gap` nanometres apart.
     fn too_close(&self, gap: f64, limit: Limit, site: Site, first: Subject, second: Subject) -> Finding {
         let (check, fault) = match limit.source.check() {
-            Check::Clearance if gap <= 0.0 => (Check::Short, Fault::Short),
+            Check::Clearance if gap <= 0.0 && !limit.source.is_physical() => (Check::Short, Fault::Short),
             Check::NotAllowed => (Check::NotAllowed, Fault::Forbidden(limit.source)),
             check => (check, Fault::TooClose { gap: Nm::round(gap.max(0.0)), limit }),
         };
@@ -87,7 +91,7 @@ struct Site {
 /// The least gap, in nanometres, that passes a limit. Zero passes none but a rule area's.
 fn least_gap(limit: Limit) -> f64 {
     match limit.source {
-        Source::RuleArea => -EPSILON.f64(),
+        Source::RuleArea => -1.0,
         // KiCad rounds half a width down where we round it up.
         _ if is_exact(limit) => (limit.value.f64() - 1.0).max(0.5),
         _ => (limit.value - EPSILON).f64().max(0.5),

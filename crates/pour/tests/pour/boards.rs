@@ -80,6 +80,7 @@ pub fn square_pad(net: NetId, (x, y): Place) -> Pad {
         hole: None,
         optional_rings: LayerSet::NONE,
         castellated: false,
+        free: false,
         clearance: None,
         mask_expansion: [None; 2],
         zone_join: None,

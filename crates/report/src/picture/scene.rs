@@ -35,7 +35,7 @@ impl Picture {
         for fill in board.fills.iter().filter(|fill| layers.contains(fill.layer)) {
             self.add_region(Sheet::Fill(Reverse(fill.layer)), board.zone(fill.zone).net, &fill.region);
         }
-        for area in board.rule_areas.iter().filter(|area| area.layers.meets(layers)) {
+        for area in board.rule_areas.iter().filter(|area| area.layers.meets(layers) && !area.is_everywhere()) {
             for region in &area.outline {
                 if area.bans_tracks {
                     self.add_region(Sheet::RuleArea, None, region);

@@ -54,6 +54,8 @@ pub struct Outline {
     pub edges: Vec<Edge>,
     /// Texts, dimensions and targets on the layers of the edges. Only fills keep clear of them.
     pub marks: Vec<Edge>,
+    /// Half the widest line on Edge.Cuts. Only a physical clearance is measured to the drawn line.
+    pub pen: Nm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

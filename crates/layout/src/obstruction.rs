@@ -1,7 +1,7 @@
 //! What stands in the way of a track or a via.
 
 use copperwave_board::rules::{Check, Constraint, EPSILON, Item, Limit, Place, Source};
-use copperwave_board::{Copper, LayerId, LayerSet, Nm, Pad, PadKind, Point, Rect, RuleArea, Shape};
+use copperwave_board::{Copper, Edge, EdgeKind, LayerId, LayerSet, Nm, Pad, PadKind, Point, Rect, RuleArea, Shape};
 
 use crate::{Layout, Part, Role};
 
@@ -100,16 +100,22 @@ impl Layout<'_> {
             let ban = is_on_layer.then(|| self.ban_in(area, copper)).flatten();
             return ban.into_iter().for_each(|source| require(radius, Limit::new(Nm::ZERO, source)));
         }
-        // To KiCad the body of an unplated pad is its hole.
-        let is_body = matches!(
-            (role, other),
-            (Role::Copper | Role::Edge, _) | (_, Item::Pad(Pad { kind: PadKind::Unplated, .. }))
-        );
-        for layer in (copper.layers() & layers).iter().filter(|_| board.rules.custom.has_physical()) {
-            let physical = |of| board.extra_clearance(of, own, other, layer, same_net).into_iter();
-            physical(Constraint::PhysicalClearance).filter(|_| is_body).for_each(|limit| require(radius, limit));
-            for offset in [own_hole.filter(|_| is_body), other_ring.map(|ring| radius - ring)].into_iter().flatten() {
-                physical(Constraint::PhysicalHoleClearance).for_each(|limit| require(offset, limit));
+        if board.rules.custom.has_physical() {
+            // How far the other's body reaches beyond the shape. That of an unplated pad is its hole.
+            let body = match (role, other) {
+                (Role::Copper, _) | (_, Item::Pad(Pad { kind: PadKind::Unplated, .. })) => Some(Nm::ZERO),
+                (_, Item::Edge(Edge { kind: EdgeKind::Cut, .. })) => Some(board.outline.pen),
+                _ => None,
+            };
+            let gaps = [
+                (Constraint::PhysicalClearance, body.map(|body| radius + body)),
+                (Constraint::PhysicalHoleClearance, own_hole.zip(body).map(|(hole, body)| hole + body)),
+                (Constraint::PhysicalHoleClearance, other_ring.map(|ring| radius - ring)),
+            ];
+            for (of, offset) in gaps.into_iter().filter_map(|(of, offset)| Some((of, offset?))) {
+                let layers = (copper.layers() & layers).iter();
+                let limits = layers.filter_map(|layer| board.extra_clearance(of, own, other, layer, same_net));
+                limits.for_each(|limit| require(offset, limit));
             }
         }
         for layer in (copper.layers() & layers).iter().filter(|_| !same_net) {

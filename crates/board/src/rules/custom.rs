@@ -53,6 +53,11 @@ impl Constraint {
     const OWN_LIMITS: [Self; 5] =
         [Self::Disallow, Self::TrackWidth, Self::ViaDiameter, Self::HoleSize, Self::AnnularWidth];
 
+    /// Whether it keeps even items of one net apart.
+    pub fn is_physical(self) -> bool {
+        matches!(self, Self::PhysicalClearance | Self::PhysicalHoleClearance)
+    }
+
     pub(super) fn check(self) -> Check {
         match self {
             Self::HoleClearance | Self::PhysicalHoleClearance => Check::HoleClearance,
@@ -202,6 +207,7 @@ impl CustomRules {
                     of_edges = of_edges.max(distance);
                     continue;
                 }
+                let distance = if constraint.is_physical() { distance + board.outline.pen } else { distance };
                 let [as_a, as_b] = [Operand::A, Operand::B].map(|operand| -> Vec<_> {
                     NetSlot::all(board).filter(|&slot| rule.condition.may_hold_for(operand, slot, None)).collect()
                 });

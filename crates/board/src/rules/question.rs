@@ -134,6 +134,11 @@ impl<'a> Question<'a> {
     fn leaf(self, leaf: &Condition, items: [Option<Item>; 2]) -> Truth {
         match (leaf, items) {
             (Condition::Item(operand, test), _) => match items[*operand as usize] {
+                // The layer of a drilled pad is that of its part.
+                Some(Item::Pad(pad)) if pad.hole.is_some() && matches!(test, Test::FirstLayer(_)) => {
+                    let layer = self.board.outer_layer(self.board.footprint(pad.footprint).side);
+                    matches!(test, Test::FirstLayer(layers) if layers.contains(layer)).into()
+                }
                 Some(item) => test.holds_for(item).unwrap_or_else(|| self.place_test(item, test)),
                 None => test.holds_for_nothing().into(),
             },
@@ -166,8 +171,7 @@ impl<'a> Question<'a> {
         let (Test::Touches(areas) | Test::Within(areas)) = test else { return Truth::No };
         let whole = matches!(test, Test::Within(_));
         let is_on_layer = |area: &&RuleArea| {
-            area.layers.meets(item.layers())
-                && (whole || self.layer.is_none_or(|layer| area.layers.contains(layer)))
+            area.layers.meets(item.layers()) && (whole || self.layer.is_none_or(|layer| area.layers.contains(layer)))
         };
         let mut areas = areas.iter().map(|&index| &self.board.rule_areas[index]).filter(is_on_layer);
         match self.place {
@@ -186,7 +190,8 @@ impl<'a> Question<'a> {
 fn lies_in(item: Item, region: &Region, whole: bool) -> Truth {
     let bounds = region.bounds();
     // To a shape without a rim, `gap` gives zero for lying inside.
-    let touches = |shape: &Shape| shape.bounds().overlaps(bounds) && region.gap(shape) < 0.5 - shape.radius().f64().min(1.0);
+    let touches =
+        |shape: &Shape| shape.bounds().overlaps(bounds) && region.gap(shape) < 0.5 - shape.radius().f64().min(1.0);
     let is_inside = |shape: &Shape| {
         shape.edges().next().is_some_and(|(corner, _)| bounds.contains(corner) && region.contains(corner))
             && region.edges().all(|(a, b)| shape.distance_to_segment(a, b) >= 0.0)

@@ -60,7 +60,7 @@ impl Source {
 
     /// Whether it keeps even items of one net apart.
     pub fn is_physical(self) -> bool {
-        matches!(self, Self::Custom(_, Constraint::PhysicalClearance | Constraint::PhysicalHoleClearance))
+        matches!(self, Self::Custom(_, constraint) if constraint.is_physical())
     }
 
     pub fn describe(self, board: &Board) -> String {

@@ -32,14 +32,15 @@ pub struct Objection {
 impl Board {
     /// What the sizes and the `disallow` rules have against a track or via at this place.
     pub fn objections<'a>(&'a self, copper: &'a Copper, place: Place<'a>) -> impl Iterator<Item = Objection> + 'a {
-        let (layer, sizes) = match copper {
-            Copper::Track(track) => (Some(track.layer), [Some((Constraint::TrackWidth, track.width)), None, None]),
+        let sizes = match copper {
+            Copper::Track(track) => [Some((Constraint::TrackWidth, track.width)), None, None],
             Copper::Via(via) => {
                 let ring = (Constraint::AnnularWidth, (via.diameter - via.drill) / 2);
-                (None, [(Constraint::ViaDiameter, via.diameter), (Constraint::HoleSize, via.drill), ring].map(Some))
+                [(Constraint::ViaDiameter, via.diameter), (Constraint::HoleSize, via.drill), ring].map(Some)
             }
         };
-        let question = Question::about(self, copper.item(), layer, place);
+        // KiCad asks about a via on its frontmost layer only.
+        let question = Question::about(self, copper.item(), copper.layers().iter().next(), place);
         let of_sizes = sizes.into_iter().flatten().filter_map(move |(constraint, size)| {
             let too_small = Some(self.least_size(question, constraint)).filter(|least| size < least.value);
             let limit = too_small.or_else(|| question.greatest(constraint).filter(|most| size > most.value))?;
@@ -99,7 +100,7 @@ impl Board {
     pub fn via_size(&self, net: NetId) -> ViaSize {
         let class = &self.net(net).class;
         let via = self.through_via(net, Point::default(), class.via_diameter, class.via_drill);
-        let question = Question::about(self, Item::Via(&via), None, Place::Elsewhere);
+        let question = Question::about(self, Item::Via(&via), Some(LayerId(0)), Place::Elsewhere);
         let least = |constraint| self.least_size(question, constraint).value;
         let rings = least(Constraint::AnnularWidth) * 2;
         let diameter = wanted(question, Constraint::ViaDiameter, via.diameter).max(least(Constraint::ViaDiameter));

@@ -9,7 +9,7 @@ mod properties;
 use std::path::Path;
 
 use copperwave_board::rules::{
-    Condition, Constraint, CustomRule, CustomRules, Kind, NetSlot, Operand, Severity, Source, Truth, Unhonoured,
+    Condition, Constraint, CustomRule, CustomRules, Kind, NetSlot, Operand, Severity, Truth, Unhonoured,
 };
 use copperwave_board::{Board, LayerSet, RuleArea};
 
@@ -110,7 +110,8 @@ impl RuleReader<'_> {
         })?;
         let (layers, condition) = (self.compiler.board().all_layers(), Condition::Constant(Truth::Yes));
         let rule = CustomRule { name, layers, severity: None, condition, effects: Vec::new() };
-        let mut draft = Draft { rule, condition: None, seen: Vec::new(), unchecked: Vec::new(), is_on_copper_only: false };
+        let mut draft =
+            Draft { rule, condition: None, seen: Vec::new(), unchecked: Vec::new(), is_on_copper_only: false };
         item.children().try_for_each(|clause| self.clause(clause, &mut draft))?;
         let Draft { mut rule, condition, mut unchecked, is_on_copper_only, .. } = draft;
         if rule.effects.is_empty() && unchecked.is_empty() {
@@ -121,9 +122,8 @@ impl RuleReader<'_> {
         }
         unchecked.extend(self.compiler.take_unknown().filter(|_| !rule.effects.is_empty()).map(|what| (what, None)));
         // KiCad measures these from a via to the drawings on every layer, and to courtyards.
-        let is_physical = |&(of, _): &(Constraint, _)| Source::Custom(0, of).is_physical();
         if !is_on_copper_only
-            && rule.effects.iter().any(is_physical)
+            && rule.effects.iter().any(|(constraint, _)| constraint.is_physical())
             && rule.condition.may_hold_between(&[Kind::ThroughVia], &[Kind::Drawing, Kind::Text])
         {
             unchecked.push(("a physical clearance off the copper layers".to_owned(), None));
@@ -143,10 +143,13 @@ impl RuleReader<'_> {
                 draft.is_on_copper_only = !is_other_layer(&word);
             }
             b"severity" => {
-                draft.rule.severity = Some(severity(&word).ok_or_else(|| Problem::unknown("severity", &word).at(start))?);
+                draft.rule.severity =
+                    Some(severity(&word).ok_or_else(|| Problem::unknown("severity", &word).at(start))?);
             }
             b"condition" if word.trim().is_empty() => {}
-            b"condition" => draft.condition = Some((expression::parse(&word).map_err(|problem| problem.at(start))?, start)),
+            b"condition" => {
+                draft.condition = Some((expression::parse(&word).map_err(|problem| problem.at(start))?, start))
+            }
             b"constraint" if draft.seen.contains(&word) => return Err(Problem::RepeatedConstraint(word).at(start)),
             b"constraint" => {
                 let Support { effect, unchecked } = constraint::read(clause, &word)?;

@@ -49,6 +49,7 @@ impl Reader<'_> {
         } else if layers.cut {
             let edges = drawing.path.strokes(Nm::ZERO).map(|shape| Edge { kind: EdgeKind::Cut, shape });
             self.sheet.board.outline.edges.extend(edges);
+            self.sheet.board.outline.pen = self.sheet.board.outline.pen.max(drawing.width.half());
             self.sheet.cuts.push(Piece(drawing.path.points));
         } else if let Some(parent) = parent {
             parent.courtyards[usize::from(layers.courtyard[1])].push(Piece(drawing.path.points));

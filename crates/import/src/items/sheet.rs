@@ -76,6 +76,7 @@ impl Sheet {
     fn append(&mut self, sheet: Self) {
         let (board, more) = (&mut self.board, sheet.board);
         board.outline.edges.extend(more.outline.edges);
+        board.outline.pen = board.outline.pen.max(more.outline.pen);
         board.outline.marks.extend(more.outline.marks);
         board.footprints.extend(more.footprints);
         board.pads.extend(more.pads);

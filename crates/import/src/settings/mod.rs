@@ -7,7 +7,8 @@ mod project;
 use copperwave_board::Nm;
 use copperwave_board::rules::{MaskRules, Minimums, Rules, Severities};
 
-pub(crate) use classes::pair_stem;use rustc_hash::FxHashMap;
+pub(crate) use classes::pair_stem;
+use rustc_hash::FxHashMap;
 
 use classes::{ClassEntry, Membership};
 pub(crate) use project::{Project, severity};

@@ -103,6 +103,27 @@ impl Shape {
         }
     }
 
+    /// Whether [`Self::gap`] is under `least`, which is far quicker to tell for two large polygons.
+    pub fn is_nearer_than(&self, other: &Self, least: f64) -> bool {
+        let between_cores = least + (self.radius() + other.radius()).f64();
+        let margin = Nm(between_cores.max(0.0).ceil() as i64);
+        let (own_box, other_box) = (self.bounds().grown(margin), other.bounds().grown(margin));
+        let (Self::Polygon { ring, .. }, Self::Polygon { ring: other_ring, .. }) = (self, other) else {
+            return self.gap(other) < least;
+        };
+        let holds = |outer: &[Point], inner: &[Point]| inner.first().is_some_and(|&point| ring_contains(outer, point));
+        let is_close = |(a, b): (Point, Point), (c, d): (Point, Point)| {
+            Rect::spanning(a, b).grown(margin).overlaps(Rect::spanning(c, d))
+                && squared_between_segments(a, b, c, d).sqrt() < between_cores
+        };
+        if between_cores <= 0.0 || !own_box.overlaps(other.bounds()) {
+            return false;
+        }
+        let near: Vec<_> = ring_edges(other_ring).filter(|&(c, d)| Rect::spanning(c, d).overlaps(own_box)).collect();
+        let mut own = ring_edges(ring).filter(|&(a, b)| Rect::spanning(a, b).overlaps(other_box));
+        holds(ring, other_ring) || holds(other_ring, ring) || own.any(|edge| near.iter().any(|&to| is_close(edge, to)))
+    }
+
     /// The nearest two points on the edges of the two cores, this shape's first.
     pub fn nearest_core_points(&self, other: &Self) -> (Point, Point) {
         let pairs = self.edges().flat_map(|(a, b)| {
@@ -268,6 +289,14 @@ mod tests {
     fn a_shape_inside_another_meets_it() {
         assert!(square(0, 100, 0).gap(&square(40, 10, 0)) <= 0.0);
         assert!(square(40, 10, 0).gap(&square(0, 100, 0)) <= 0.0);
+    }
+
+    #[test]
+    fn the_quick_test_of_nearness_agrees_with_the_gap() {
+        for (x, least) in (-150..150).step_by(7).flat_map(|x| [1.0, 20.0, 60.0].map(|least| (x, least))) {
+            let (one, other) = (square(0, 100, 5), square(x, 30, 2));
+            assert_eq!(one.is_nearer_than(&other, least), one.gap(&other) < least, "{x} {least}");
+        }
     }
 
     #[test]

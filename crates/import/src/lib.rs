@@ -2,6 +2,7 @@
 //!
 //! A [`Document`] keeps the file's bytes and the places of its copper, so that a writer can splice rather than print.
 
+mod budget;
 mod custom;
 mod dialect;
 mod document;

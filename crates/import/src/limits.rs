@@ -11,6 +11,21 @@ pub const NESTING: usize = 64;
 pub const ITEM_TOKENS: usize = 2_000_000;
 /// Characters in one text on copper or on a mask.
 pub const TEXT_LENGTH: usize = 20_000;
+/// Pads, drawings, letters and the chords that stand for curves.
+pub const SHAPES: usize = 3_000_000;
+/// Of all polygons, stored fills among them.
+pub const CORNERS: usize = 20_000_000;
+/// How many times longer than its box is wide the border of a polygon may be.
+pub const WINDING: usize = 3000;
+/// The corners of the outline, times its loops and the pads that must be found inside it.
+pub const OUTLINE_WORK: usize = 2_000_000_000;
+/// With the board cut into tiles of 1.6 mm or more: how many the items cover in all, with their clearances.
+pub const TILE_ENTRIES: usize = 30_000_000;
+/// How many pairs of items share such a tile.
+pub const TILE_PAIRS: usize = 300_000_000;
+pub const NET_CLASSES: usize = 1000;
+/// Patterns of net names that hold a wildcard or a regular expression.
+pub const NET_PATTERNS: usize = 5000;
 pub const CUSTOM_RULES: usize = 2000;
 /// Bytes in one condition of a custom rule.
 pub const CONDITION_LENGTH: usize = 32_000;

@@ -10,7 +10,8 @@ use crate::header::Header;
 use crate::settings::{Project, Settings};
 use crate::syntax::BYTE_ORDER_MARK;
 use crate::{
-    Document, ImportError, Note, PROJECT_EXTENSION, Problem, RULES_EXTENSION, Sources, Span, custom, items, outline,
+    Document, ImportError, Note, PROJECT_EXTENSION, Problem, RULES_EXTENSION, Sources, Span, budget, custom, items,
+    outline,
 };
 
 pub(crate) fn document(path: &Path, sources: Sources) -> Result<Document, ImportError> {
@@ -31,6 +32,7 @@ pub(crate) fn document(path: &Path, sources: Sources) -> Result<Document, Import
     if let Some(rules) = sources.rules {
         custom::apply(&mut document, &path.with_extension(RULES_EXTENSION), &rules, &variables)?;
     }
+    budget::uncrowded(&document.board).map_err(|problem| ImportError { file: path.to_owned(), line: None, problem })?;
     Ok(document)
 }
 
@@ -55,7 +57,7 @@ fn board(source: &[u8], project: Option<Project>) -> Result<Document, Fault> {
     for via in board.vias.iter_mut().filter(|via| via.drill == Nm::ZERO) {
         via.drill = via.net.map_or(&board.rules.default_class, |net| &board.nets[net.index()].class).via_drill;
     }
-    outline::enclose(&mut board, sheet.cuts, &mut notes);
+    outline::enclose(&mut board, sheet.cuts, &mut notes).map_err(|problem| problem.at(0))?;
 
     let mut numbers: FxHashMap<&str, u32> = FxHashMap::default();
     for (&number, name) in &header.nets {

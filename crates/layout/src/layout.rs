@@ -131,7 +131,7 @@ impl<'b> Layout<'b> {
             self.near(shape.bounds().grown(board.rules.mask.min_web.max(Nm::ZERO)), LayerSet::only(layer), |part| {
                 let limit = || board.mask_clearance(Item::MaskOpening(opening), self.item(part.owner), layer);
                 if part.role == Role::Copper
-                    && limit().is_some_and(|limit| part.shape.gap(shape) < limit.value.f64().max(0.5))
+                    && limit().is_some_and(|limit| part.shape.is_nearer_than(shape, limit.value.f64().max(0.5)))
                 {
                     exposed.push(part);
                 }

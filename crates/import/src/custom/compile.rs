@@ -1,11 +1,13 @@
 //! Turns an expression into a condition on one board, so that no name is matched while routing.
 
+use std::cell::OnceCell;
+
 use copperwave_board::rules::{Condition, NetSet, NetSlot, Operand, Test, Truth};
 use copperwave_board::{Board, LayerId, LayerSet, Net, RuleArea};
 use wildmatch::WildMatch;
 
 use super::expression::Expression;
-use crate::{Document, Problem};
+use crate::{Document, Problem, Span};
 
 /// Each test of nets or footprints keeps a flag for every one, so their product is what takes memory and time.
 const MOST_FLAGS: usize = 50_000_000;
@@ -17,6 +19,7 @@ const OTHER_LAYERS: &str = "F.Adhes B.Adhes F.Adhesive B.Adhesive F.Paste B.Past
 
 pub(super) struct Compiler<'a> {
     pub document: &'a Document,
+    items: OnceCell<Vec<Span<'a>>>,
     /// Zones and courtyards that conditions name, which are to follow the board's own rule areas.
     pub new_areas: Vec<RuleArea>,
     /// The first thing since it was last taken that could not be evaluated.
@@ -26,11 +29,16 @@ pub(super) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self { document, new_areas: Vec::new(), unknown: None, tests: 0 }
+        Self { document, items: OnceCell::new(), new_areas: Vec::new(), unknown: None, tests: 0 }
     }
 
     pub fn board(&self) -> &'a Board {
         &self.document.board
+    }
+
+    /// The board file's top-level items.
+    pub fn items(&self) -> impl Iterator<Item = Span<'a>> {
+        self.items.get_or_init(|| self.document.items()).iter().copied()
     }
 
     pub fn take_unknown(&mut self) -> Option<String> {
@@ -88,7 +96,7 @@ impl<'a> Compiler<'a> {
     /// Whether KiCad knows a layer by this name or wildcard, be it on this board or not.
     pub fn is_layer(&self, name: &str) -> bool {
         let pattern = WildMatch::new(name);
-        let table = self.document.items().into_iter().find(|item| item.name() == b"layers");
+        let table = self.items().find(|item| item.name() == b"layers");
         let mut own = table.into_iter().flat_map(|table| table.children()).flat_map(|entry| entry.words());
         let mut numbered = (1..=45).flat_map(|number| [format!("In{number}.Cu"), format!("User.{number}")]);
         !self.copper_layers(name).is_empty()

@@ -76,8 +76,7 @@ impl Compiler<'_> {
     fn on_sheets(&self, sheet: &str, below: bool) -> Vec<bool> {
         let sheet = sheet.strip_suffix('/').unwrap_or(sheet);
         let patterns = [WildMatch::new(sheet), WildMatch::new(&format!("{sheet}/*"))];
-        let footprints =
-            self.document.items().into_iter().filter(|item| matches!(item.name(), b"footprint" | b"module"));
+        let footprints = self.items().filter(|item| matches!(item.name(), b"footprint" | b"module"));
         let names =
             footprints.map(|item| item.child("sheetname").and_then(|name| name.words().next()).unwrap_or_default());
         let is_on = |name: &str| patterns[0].matches(name) || below && patterns[1].matches(name);

@@ -27,7 +27,9 @@ impl Reader<'_> {
             locked: is_locked(list),
         };
         if track.mid.is_some() {
-            drawing::within_limits("arc", &track.centre_line())?;
+            let line = track.centre_line();
+            drawing::within_limits("arc", &line)?;
+            self.budget.spend_shapes(line.len())?;
         }
         if layers.mask != [false; 2] {
             let margin = list.rule_of("solder_mask_margin")?.unwrap_or(self.header.mask.expansion);

@@ -4,6 +4,7 @@ use copperwave_board::{Nm, Point, Rect, Shape, arc_points};
 use kurbo::{CubicBez, PathEl};
 
 use super::Frame;
+use crate::budget::{at_most, untangled};
 use crate::syntax::{List, millimetres};
 use crate::{Problem, limits};
 
@@ -35,9 +36,7 @@ impl Path {
     fn arc(&mut self, start: Point, mid: Point, end: Point, error: Nm) -> Result<(), Problem> {
         let points = arc_points(start, mid, end, error);
         within_limits("arc", &points)?;
-        if self.points.len() > limits::ITEM_TOKENS {
-            return Err(Problem::TooMany { what: "corners in one outline", most: limits::ITEM_TOKENS });
-        }
+        at_most(self.points.len(), limits::ITEM_TOKENS, "corners in one polygon")?;
         if self.points.last() != Some(&start) {
             self.line_to(start, Nm::ZERO);
         }
@@ -63,6 +62,7 @@ impl Path {
             }
         }
         path.close();
+        untangled(&path.points)?;
         Ok(path)
     }
 

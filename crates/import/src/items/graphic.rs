@@ -35,8 +35,11 @@ impl Reader<'_> {
     fn drawing(&mut self, list: List, layers: Layers, parent: Option<&mut Parent>) -> Result<(), Problem> {
         let frame = parent.as_ref().map(|parent| parent.frame).unwrap_or_default();
         let Some(drawing) = Drawing::read(list, frame)? else { return Ok(()) };
+        self.budget.spend_corners(drawing.path.points.len())?;
+        self.budget.spend_shapes(drawing.path.points.len() * usize::from(layers.cut || layers.margin))?;
         if layers.has_copper_or_mask() {
             let (net, shapes) = (self.net(list.child("net"))?, drawing.shapes());
+            (0..layers.copper.len().max(1)).try_for_each(|_| self.budget.spend_on(&shapes))?;
             self.add_copper(GraphicKind::Drawing, layers, net, parent.as_deref(), &shapes);
             let margin = match layers.copper.is_empty() {
                 true => Nm::ZERO,
@@ -67,6 +70,7 @@ impl Reader<'_> {
             "barcode" => annotation::barcode(list, scope)?,
             _ => text::cover(list, scope)?,
         };
+        (0..layers.copper.len().max(1)).try_for_each(|_| self.budget.spend_on(&shapes))?;
         if layers.cut || layers.margin {
             let kind = if layers.cut { EdgeKind::Cut } else { EdgeKind::Margin };
             self.sheet.board.outline.marks.extend(shapes.into_iter().map(|shape| Edge { kind, shape }));

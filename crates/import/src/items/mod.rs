@@ -16,6 +16,7 @@ use copperwave_board::{NetId, Point};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::budget::Budget;
 use crate::error::Fault;
 use crate::header::Header;
 use crate::layers::Layers;
@@ -28,8 +29,9 @@ const RUN_BYTES: usize = 96 << 10;
 
 pub(crate) fn read(header: &Header, items: &[Span]) -> Result<Sheet, Fault> {
     let runs: Vec<_> = items.chunk_by(|a, b| a.range().start / RUN_BYTES == b.range().start / RUN_BYTES).collect();
+    let budget = Budget::default();
     let read_run = |run: &&[Span]| {
-        let mut reader = Reader { header, sheet: Sheet::default(), net_ids: FxHashMap::default() };
+        let mut reader = Reader { header, budget: &budget, sheet: Sheet::default(), net_ids: FxHashMap::default() };
         run.iter().try_for_each(|&item| reader.item(item)).map(|()| reader.sheet)
     };
     // All results are gathered first, so that the fault reported is the file's first, whichever thread met it.
@@ -53,6 +55,7 @@ impl Frame {
 
 struct Reader<'h> {
     header: &'h Header,
+    budget: &'h Budget,
     sheet: Sheet,
     net_ids: FxHashMap<String, NetId>,
 }

@@ -30,7 +30,7 @@ impl Reader<'_> {
         let mut copper = Vec::new();
         for (layers, form) in self.stack(list, front, layers.copper)? {
             if !layers.is_empty() && !is_bare(&form) {
-                copper.push(form.copper(layers, frame)?);
+                copper.push(form.copper(layers, frame, self.budget)?);
             }
         }
         let mask_margin = self.stated(list.rule_of("solder_mask_margin")?).or(parent.mask_margin);
@@ -41,7 +41,7 @@ impl Reader<'_> {
         let lone_openings = [0, 1].map(|side| layers.mask[side] && !covered[side]);
         if lone_openings != [false; 2] && !is_bare(&front) {
             let margin = if layers.copper.is_empty() { Nm::ZERO } else { expansion };
-            let shapes = widened(front.copper(LayerSet::NONE, frame)?.shapes, margin);
+            let shapes = widened(front.copper(LayerSet::NONE, frame, self.budget)?.shapes, margin);
             self.open_mask(Layers { mask: lone_openings, ..Layers::default() }, Some(parent), &shapes);
         }
         if copper.is_empty() && drill.is_none() {

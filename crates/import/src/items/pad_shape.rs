@@ -5,6 +5,7 @@ use copperwave_board::{LayerSet, Nm, PadCopper, Point, Rect, Shape, arc_points};
 use super::Frame;
 use super::drawing::Drawing;
 use crate::Problem;
+use crate::budget::Budget;
 use crate::syntax::List;
 
 /// For the rounded corners of a chamfered pad: under the tolerance of the rule check.
@@ -45,7 +46,7 @@ impl<'a> Form<'a> {
             && self.size.1 <= drill.1
     }
 
-    pub fn copper(&self, layers: LayerSet, pad: Frame) -> Result<PadCopper, Problem> {
+    pub fn copper(&self, layers: LayerSet, pad: Frame, budget: &Budget) -> Result<PadCopper, Problem> {
         let frame = Frame { origin: pad.place(self.offset), ..pad };
         let outline = match self.shape {
             _ if self.is_round(true) => oval(self.size),
@@ -56,9 +57,12 @@ impl<'a> Form<'a> {
             other => return Err(Problem::unknown("shape of pad", other)),
         };
         let mut shapes = vec![outline.mapped(|point| frame.place(point))];
+        budget.spend_on(&shapes)?;
         let custom = self.shape == "custom";
         for primitive in self.list.all("primitives").filter(|_| custom).flat_map(List::children) {
-            shapes.extend(Drawing::read(primitive, frame)?.iter().flat_map(Drawing::shapes));
+            let drawn = Drawing::read(primitive, frame)?.as_ref().map(Drawing::shapes).unwrap_or_default();
+            budget.spend_on(&drawn)?;
+            shapes.extend(drawn);
         }
         Ok(PadCopper { layers, centre: frame.origin, size: self.size, custom, shapes })
     }

@@ -6,6 +6,7 @@ use kurbo::{Rect, Vec2};
 use super::font::{ASCENT, LINE_HEIGHT, LINE_PITCH, Line, UNITS};
 use super::footprint::Parent;
 use super::{Frame, drawing};
+use crate::budget::at_most;
 use crate::header::Header;
 use crate::syntax::{Atom, List};
 use crate::{Problem, limits};
@@ -201,6 +202,12 @@ pub(super) fn cover(text: List, scope: Scope) -> Result<Vec<Shape>, Problem> {
 /// The outer rings of the letters of an outline font, which KiCad stores in board coordinates.
 fn cached_outlines(text: List) -> Result<Vec<Vec<Point>>, Problem> {
     let outers = text.all("render_cache").flat_map(|cache| cache.all("polygon")).filter_map(|glyph| glyph.child("pts"));
-    let rings: Vec<_> = outers.map(|pts| drawing::ring(pts, Frame::default())).collect::<Result<_, _>>()?;
-    Ok(rings.into_iter().filter(|ring| !ring.is_empty()).collect())
+    let (mut rings, mut corners) = (Vec::new(), 0);
+    for pts in outers {
+        let ring = drawing::ring(pts, Frame::default())?;
+        corners += ring.len();
+        at_most(corners, limits::ITEM_TOKENS, "corners in one text")?;
+        rings.extend((!ring.is_empty()).then_some(ring));
+    }
+    Ok(rings)
 }

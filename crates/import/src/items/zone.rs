@@ -77,6 +77,7 @@ impl Reader<'_> {
             "placement" => extras.bans = extras.bans.or(Some([false; 3])),
             "polygon" => {
                 let ring = drawing::ring(field.need("pts")?, Frame::default())?;
+                self.budget.spend_corners(ring.len())?;
                 match zone.outline.first_mut() {
                     _ if ring.len() < 3 => {}
                     Some(region) => region.holes.push(ring),
@@ -94,6 +95,7 @@ impl Reader<'_> {
         let region = Region { outer: drawing::ring(fill.need("pts")?, Frame::default())?, holes: Vec::new() };
         let Some(layer) = (layers & of_zone).iter().next().filter(|_| region.outer.len() >= 3) else { return Ok(()) };
         let regions = if pen > Nm::ZERO { offset::grown(&region, pen) } else { vec![region] };
+        self.budget.spend_corners(regions.iter().flat_map(Region::rings).map(Vec::len).sum())?;
         let (zone, island) = (ZoneId::from_index(self.sheet.board.zones.len()), fill.flag("island"));
         self.sheet.board.fills.extend(regions.into_iter().map(|region| Fill { zone, layer, region, island }));
         Ok(())

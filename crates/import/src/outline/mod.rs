@@ -6,7 +6,8 @@ use std::cmp::Reverse;
 
 use copperwave_board::{Board, Edge, EdgeKind, Nm, Pad, Point, Rect, Region, Shape, ring_contains};
 
-use crate::Note;
+use crate::budget::at_most;
+use crate::{Note, Problem, limits};
 use chain::Chains;
 pub(crate) use chain::Piece;
 
@@ -20,7 +21,10 @@ const BOX_MARGIN: Nm = Nm::from_um(2500);
 const NOTED_GAPS: usize = 10;
 
 /// Gives the board its regions, and edges across any gaps. Invariant: a board with copper gets a region.
-pub(crate) fn enclose(board: &mut Board, cuts: Vec<Piece>, notes: &mut Vec<Note>) {
+pub(crate) fn enclose(board: &mut Board, cuts: Vec<Piece>, notes: &mut Vec<Note>) -> Result<(), Problem> {
+    let corners: usize = cuts.iter().map(|piece| piece.0.len()).sum();
+    let work = corners.saturating_mul(cuts.len() / 4 + board.pads.len());
+    at_most(work, limits::OUTLINE_WORK, "corners of the outline times its loops and the pads")?;
     let mut chains = Chains::new(cuts);
     let dead = chains.dead_ends(HAIRLINE);
     let mut gaps = chains.link(TOLERANCE, |piece| dead[piece]);
@@ -47,10 +51,10 @@ pub(crate) fn enclose(board: &mut Board, cuts: Vec<Piece>, notes: &mut Vec<Note>
 
     // Loops that hold no pad may be mere holes, or a part may have been left beside its board.
     let holds_none = !board.pads.is_empty() && !board.pads.iter().any(|pad| holds(&regions, pad));
-    let among_parts =
-        |region: &Region| box_round_copper(board).is_some_and(|rect| rect.contains(region.bounds().centre()));
+    let around = (regions.is_empty() || holds_none).then(|| box_round_copper(board)).flatten();
+    let among_parts = |region: &Region| around.is_some_and(|rect| rect.contains(region.bounds().centre()));
     if regions.is_empty() || holds_none && regions.iter().all(among_parts) {
-        let corners = box_round_copper(board).unwrap_or_default().corners();
+        let corners = around.unwrap_or_default().corners();
         gaps.extend((0..4).map(|side| (corners[side], corners[(side + 1) % 4])));
         regions = vec![Region { outer: corners.to_vec(), holes: regions.into_iter().map(|hole| hole.outer).collect() }];
         notes.push(Note::NoOutline);
@@ -59,6 +63,7 @@ pub(crate) fn enclose(board: &mut Board, cuts: Vec<Piece>, notes: &mut Vec<Note>
     board.outline.edges.extend(gaps.into_iter().map(edge));
     board.outline.regions = regions;
     notes.extend(placement_notes(board));
+    Ok(())
 }
 
 /// A footprint's courtyard on one side. KiCad chains these across wider gaps than it does an outline.
@@ -68,7 +73,7 @@ pub(crate) fn courtyard(pieces: Vec<Piece>) -> Vec<Region> {
     }
     let mut chains = Chains::new(pieces);
     chains.link(TOLERANCE * 2, |_| false);
-    nested(chains.loops())
+    chains.loops().into_iter().map(|outer| Region { outer, holes: Vec::new() }).collect()
 }
 
 /// Joins every loose end to another, across ever wider gaps.
@@ -81,22 +86,36 @@ fn bridge_all(chains: &mut Chains) -> Vec<(Point, Point)> {
 fn nested(loops: Vec<Vec<Point>>) -> Vec<Region> {
     let mut loops: Vec<_> = loops.into_iter().map(|outer| Region { outer, holes: Vec::new() }).collect();
     loops.sort_by_cached_key(|ring| Reverse(ring.area() as i64));
-    let mut regions: Vec<(Rect, Region)> = Vec::new();
+    // Each region with its box and those of its holes.
+    let mut regions: Vec<(Region, Rect, Vec<Rect>)> = Vec::new();
     for ring in loops {
         let bounds = ring.bounds();
         // Most of a few corners decide, since a cut-out may touch or cross the rim.
         let samples = || ring.outer.iter().step_by(ring.outer.len().div_ceil(9));
-        let is_in =
-            |outer: &[Point]| samples().filter(|&&at| ring_contains(outer, at)).count() * 2 >= samples().count();
-        let around = regions.iter_mut().rev().find(|(rect, region)| rect.overlaps(bounds) && is_in(&region.outer));
-        match around.filter(|(_, region)| !region.holes.iter().any(|hole| is_in(hole))) {
-            // The same outline drawn twice is no cut-out.
-            Some((rect, _)) if bounds.grown(TOLERANCE).intersection(*rect) == Some(*rect) => {}
-            Some((_, region)) => region.holes.push(ring.outer),
-            None => regions.push((bounds, ring)),
+        let is_in = |outer: &[Point], rect: &Rect| {
+            rect.overlaps(bounds) && samples().filter(|&&at| ring_contains(outer, at)).count() * 2 >= samples().count()
+        };
+        // The same loop drawn twice is no cut-out in itself.
+        let repeats = |rect: &Rect| {
+            bounds.grown(TOLERANCE).intersection(*rect) == Some(*rect) && rect.grown(TOLERANCE).contains(bounds.min)
+        };
+        let Some((region, rect, holes)) =
+            regions.iter_mut().rev().find(|(region, rect, _)| repeats(rect) || is_in(&region.outer, rect))
+        else {
+            regions.push((ring, bounds, Vec::new()));
+            continue;
+        };
+        if repeats(rect) || holes.iter().any(repeats) {
+            continue;
+        }
+        if region.holes.iter().zip(&*holes).any(|(hole, rect)| is_in(hole, rect)) {
+            regions.push((ring, bounds, Vec::new()));
+        } else {
+            region.holes.push(ring.outer);
+            holes.push(bounds);
         }
     }
-    regions.into_iter().map(|(_, region)| region).collect()
+    regions.into_iter().map(|(region, ..)| region).collect()
 }
 
 fn holds(regions: &[Region], pad: &Pad) -> bool {

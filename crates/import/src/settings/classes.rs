@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use super::Settings;
-use crate::Dialect;
+use crate::budget::at_most;
+use crate::{Dialect, Problem, limits};
 
 pub(super) const DEFAULT_CLASS: &str = "Default";
 
@@ -63,16 +64,19 @@ impl Membership {
         self.by_name.entry(net.to_owned()).or_default().push(class.to_owned());
     }
 
-    pub fn add_pattern(&mut self, pattern: &str, class: &str) {
+    pub fn add_pattern(&mut self, pattern: &str, class: &str) -> Result<(), Problem> {
         // Parentheses alone, as in the many `Net-(R1-Pad1)`, only group: no need to compile those.
         if !pattern.contains(['*', '?', '+', '.', '[', '{', '|', '^', '$', '\\']) {
             self.assign(pattern, class);
-            return self.assign(&pattern.replace(['(', ')'], ""), class);
+            self.assign(&pattern.replace(['(', ')'], ""), class);
+            return Ok(());
         }
+        at_most(self.patterns.len() + 1, limits::NET_PATTERNS, "patterns of net names")?;
         let regex = RegexBuilder::new(&format!("^{pattern}$")).size_limit(REGEX_SIZE).build().ok();
         // KiCad's engine refuses to repeat the anchor, where ours would let `+*` match every net.
         let regex = regex.filter(|_| !pattern.starts_with(['+', '*', '?']));
         self.patterns.push(Pattern { class: class.to_owned(), wildcard: WildMatch::new(pattern), regex });
+        Ok(())
     }
 
     fn classes_of(&self, net: &str) -> Vec<&String> {
@@ -85,6 +89,11 @@ impl Membership {
 }
 
 impl Settings {
+    pub(super) fn add_class(&mut self, class: ClassEntry) -> Result<(), Problem> {
+        self.classes.push(class);
+        at_most(self.classes.len(), limits::NET_CLASSES, "net classes")
+    }
+
     pub(super) fn default_class(&self) -> NetClass {
         let entries = self.classes.iter().filter(|entry| entry.name == DEFAULT_CLASS);
         entries.fold(NetClass::default(), |base, entry| entry.over(&base))

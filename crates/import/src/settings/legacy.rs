@@ -45,9 +45,9 @@ impl Settings {
     fn add_legacy_class(&mut self, class: List, dialect: Dialect) -> Result<(), Problem> {
         let name = class.text(0).ok_or_else(|| class.lacks("name"))?;
         for net in class.all("add_net").filter_map(|net| net.text(0)).filter(|_| name != DEFAULT_CLASS) {
-            self.membership.add_pattern(&dialect.with_braced_overbars(net), name);
+            self.membership.add_pattern(&dialect.with_braced_overbars(net), name)?;
         }
-        self.classes.push(ClassEntry {
+        self.add_class(ClassEntry {
             name: name.to_owned(),
             priority: 0,
             clearance: class.rule_of("clearance")?,
@@ -56,7 +56,6 @@ impl Settings {
             via_drill: class.rule_of("via_drill")?,
             pair_width: class.rule_of("diff_pair_width")?,
             pair_gap: class.rule_of("diff_pair_gap")?,
-        });
-        Ok(())
+        })
     }
 }

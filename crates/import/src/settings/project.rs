@@ -85,11 +85,11 @@ impl Settings {
         for (position, class) in (0..).zip(elements(&net_settings["classes"])) {
             let Some(name) = class["name"].as_str() else { continue };
             for net in elements(&class["nets"]).filter_map(Value::as_str) {
-                self.membership.add_pattern(net, name);
+                self.membership.add_pattern(net, name)?;
             }
             let unstated = CLASS_FIELDS.iter().enumerate().filter(|(_, key)| class[key].is_null());
             self.class_fields.insert(name.to_owned(), !unstated.fold(0, |bits, (index, _)| bits | 1 << index));
-            self.classes.push(ClassEntry {
+            self.add_class(ClassEntry {
                 name: name.to_owned(),
                 priority: class["priority"].as_i64().unwrap_or(position),
                 clearance: length(class, "clearance")?,
@@ -98,11 +98,11 @@ impl Settings {
                 via_drill: length(class, "via_drill")?,
                 pair_width: length(class, "diff_pair_width")?,
                 pair_gap: length(class, "diff_pair_gap")?,
-            });
+            })?;
         }
         for entry in elements(&net_settings["netclass_patterns"]) {
             if let (Some(pattern), Some(class)) = (entry["pattern"].as_str(), entry["netclass"].as_str()) {
-                self.membership.add_pattern(pattern, class);
+                self.membership.add_pattern(pattern, class)?;
             }
         }
         for (net, classes) in entries(&net_settings["netclass_assignments"]) {

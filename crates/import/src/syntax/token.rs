@@ -68,7 +68,7 @@ impl<'a> Tokens<'a> {
     ///
     /// Every byte of a file goes through here, so it looks only at the few that can change the depth.
     pub fn skip_list(&mut self) -> Result<(), Fault> {
-        let (mut at, mut depth) = (self.start, 0);
+        let (mut at, mut depth, mut string_end) = (self.start, 0, 0);
         loop {
             // One comparison finds `"`, `#`, `(` and `)`, among a few rare others.
             at = self.find(at, |byte| byte.wrapping_sub(b'"') < 8);
@@ -78,7 +78,10 @@ impl<'a> Tokens<'a> {
                 Some(b'(') if depth == limits::NESTING => return Err(Problem::TooDeep.at(at)),
                 Some(b'(') => depth += 1,
                 Some(b')') => depth -= 1,
-                Some(b'"') if self.begins_token(at) => at = self.closing_quote(at)?,
+                Some(b'"') if at == string_end || self.begins_token(at) => {
+                    at = self.closing_quote(at)?;
+                    string_end = at + 1;
+                }
                 Some(b'#') if self.begins_line(at) => at = self.find(at, |byte| byte == b'\n') - 1,
                 Some(_) => {}
             }

@@ -49,7 +49,7 @@ fn as_lisp(mut tokens: Tokens) -> Result<Vec<u8>, Fault> {
     let (start, mut lisp, mut depth) = (tokens.start, Vec::with_capacity(256), 0_usize);
     for _ in 0..limits::ITEM_TOKENS + limits::ITEM_TOKENS / 4 {
         match tokens.next()? {
-            None => return Ok(lisp),
+            None => return Err(Problem::UnclosedList.at(start)),
             Some(Token::Open) => {
                 if depth > 0 && matches!(tokens.clone().next()?, Some(Token::Bare(name)) if is_unread(name)) {
                     tokens.skip_list()?;

@@ -1,10 +1,10 @@
 //! Tracks and vias against everything else, and against the limits on their own size.
 
-use copperwave_board::rules::{Check, Item, Limit, Objection, Place, Source};
+use copperwave_board::rules::{Check, Item, Limit, Objection, Place, Severity, Source};
 use copperwave_board::{Copper, GraphicKind, Nm, PadKind, Shape};
 use rayon::prelude::*;
 
-use super::{Checker, Fault, Finding, Origin, Site, Subject, between, least_gap};
+use super::{Checker, Fault, Finding, MOST_PER_SHAPE, Origin, Site, Subject, between, least_gap};
 use crate::{FillIndex, Owner, Part, Role};
 
 /// Few enough tasks that a small board does not pay for threads.
@@ -38,9 +38,10 @@ impl Checker<'_> {
             _ => Nm::ZERO,
         };
         let reach = own.reach + opening.max(Nm::ZERO);
+        let (most, mut errors) = (findings.len() + MOST_PER_SHAPE, 0);
         layout.near(own.shape.bounds().grown(reach - board.rules.minimums.hole_clearance), own.layers, |part| {
             let is_repeat = is_routing(part.owner) && part.owner <= own.owner;
-            if is_repeat || part.role == Role::MaskOpening {
+            if is_repeat || part.role == Role::MaskOpening || errors >= MOST_PER_SHAPE {
                 return;
             }
             let other = layout.item(part.owner);
@@ -52,7 +53,14 @@ impl Checker<'_> {
                     let layers = own.layers & part.layers;
                     let place = between(&Shape::Capsule { a, b, radius }, &part.shape);
                     let site = Site { place, layer: layers.iter().next().filter(|_| layers.len() == 1) };
-                    findings.push(self.too_close(gap, limit, site, self.subject(own.owner), self.subject(part.owner)));
+                    let finding = self.too_close(gap, limit, site, self.subject(own.owner), self.subject(part.owner));
+                    errors += usize::from(finding.severity == Severity::Error);
+                    // Warnings give way to errors, and never hide one.
+                    if finding.severity == Severity::Error
+                        || finding.severity == Severity::Warning && findings.len() < most
+                    {
+                        findings.push(finding);
+                    }
                 }
             });
         });

@@ -1,7 +1,7 @@
 //! Shapes on a solder mask layer, each of which may bare one net at most.
 
 use copperwave_board::rules::{Check, Item};
-use copperwave_board::{MaskOpening, NetId, Point};
+use copperwave_board::{MaskOpening, NetId, Nm, Point, Shape};
 
 use super::fills::nearest_within;
 use super::{Checker, Fault, Finding, Origin, Site, Subject, between, least_gap};
@@ -29,8 +29,11 @@ impl Checker<'_> {
         let (board, layer) = (self.layout.board(), self.layout.board().outer_layer(opening.side));
         let mut exposed = Vec::new();
         for part in self.layout.exposed_by(opening) {
-            let nearest = opening.shapes.iter().min_by(|a, b| a.gap(&part.shape).total_cmp(&b.gap(&part.shape)));
-            exposed.extend(nearest.map(|shape| (self.subject(part.owner), part.net, between(shape, &part.shape))));
+            let on_part = part.shape.edges().next().map(|(corner, _)| Shape::disc(corner, Nm::ZERO));
+            // Of a large polygon, one corner is enough to find it by.
+            let shape = on_part.as_ref().filter(|_| matches!(part.shape, Shape::Polygon { .. })).unwrap_or(&part.shape);
+            let nearest = opening.shapes.iter().min_by_key(|candidate| candidate.gap(shape) as i64);
+            exposed.extend(nearest.map(|nearest| (self.subject(part.owner), part.net, between(nearest, shape))));
         }
         for (fill, index) in self.fills.iter().zip(&self.indices).filter(|(fill, _)| fill.layer == layer) {
             let zone = board.zone(fill.zone);

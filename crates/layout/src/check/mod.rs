@@ -17,6 +17,9 @@ use crate::obstruction::is_exact;
 use crate::{FillIndex, Layout, Owner};
 pub use finding::{Fault, Finding, Origin, Subject};
 
+/// A heap of items has a fault for each pair, which no one needs to read and no memory could hold.
+const MOST_PER_SHAPE: usize = 200;
+
 /// Everything that is wrong with a layout and its fills, errors first, in an order that depends on nothing else.
 ///
 /// Checks that the project ignores are left out, but for shorts and open connections, which no setting makes harmless.

@@ -3,7 +3,7 @@
 use copperwave_board::rules::{Item, Limit};
 use copperwave_board::{GraphicKind, LayerId, Pad, PadKind};
 
-use super::{Checker, Finding, Site, between, least_gap};
+use super::{Checker, Finding, MOST_PER_SHAPE, Site, between, least_gap};
 use crate::{Owner, Part, Role};
 
 impl Checker<'_> {
@@ -12,35 +12,23 @@ impl Checker<'_> {
         let mut findings = Vec::new();
         for own in layout.fixed_parts().iter().filter(|part| part.role == Role::Copper) {
             let Owner::Pad(id) = own.owner else { continue };
-            layout.near(
-                own.shape.bounds().grown(own.reach - board.rules.minimums.hole_clearance),
-                own.layers,
-                |part| {
-                    let layers = own.layers & part.layers;
-                    let Some(limit) =
-                        layers.iter().next().and_then(|layer| self.pad_limit(board.pad(id), own, part, layer))
-                    else {
-                        return;
-                    };
-                    if !own.shape.bounds().grown(limit.value).overlaps(part.shape.bounds()) {
-                        return;
-                    }
-                    let gap = own.shape.gap(&part.shape);
-                    if gap < least_gap(limit) {
-                        let layer = layers.iter().next().filter(|_| layers.len() == 1);
-                        let site = Site { place: between(&own.shape, &part.shape), layer };
-                        findings.push(self.too_close(
-                            gap,
-                            limit,
-                            site,
-                            self.subject(own.owner),
-                            self.subject(part.owner),
-                        ));
-                    }
-                },
-            );
+            let (around, most) = (own.reach - board.rules.minimums.hole_clearance, findings.len() + MOST_PER_SHAPE);
+            layout.any_near(own.shape.bounds().grown(around), own.layers, |part| {
+                findings.extend(self.pad_against(board.pad(id), own, part));
+                findings.len() >= most
+            });
         }
         findings
+    }
+
+    fn pad_against(&self, pad: &Pad, own: &Part, part: &Part) -> Option<Finding> {
+        let layers = own.layers & part.layers;
+        let layer = layers.iter().next()?;
+        let limit = self.pad_limit(pad, own, part, layer)?;
+        own.shape.is_nearer_than(&part.shape, least_gap(limit)).then(|| {
+            let site = Site { place: between(&own.shape, &part.shape), layer: (layers.len() == 1).then_some(layer) };
+            self.too_close(own.shape.gap(&part.shape), limit, site, self.subject(own.owner), self.subject(part.owner))
+        })
     }
 
     fn pad_limit(&self, pad: &Pad, own: &Part, part: &Part, layer: LayerId) -> Option<Limit> {

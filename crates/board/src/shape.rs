@@ -211,6 +211,7 @@ fn share_along(offset: Vec2, along: Vec2) -> f64 {
     }
 }
 
+#[inline]
 pub fn nearest_on_segment(point: Point, a: Point, b: Point) -> Point {
     let along = (b - a).vec();
     a + Point::round(along * share_along((point - a).vec(), along))

@@ -23,7 +23,8 @@ impl Nm {
 
     #[inline]
     pub fn round(nanometres: f64) -> Self {
-        Self(nanometres.round() as i64)
+        // `f64::round` is a library call on the portable x86-64 target.
+        Self((nanometres + 0.5_f64.copysign(nanometres)) as i64)
     }
 
     pub fn mm(self) -> f64 {
@@ -125,7 +126,7 @@ impl Point {
 
     #[inline]
     pub fn round(vector: Vec2) -> Self {
-        Self::new(vector.x.round() as i64, vector.y.round() as i64)
+        Self::new(Nm::round(vector.x).0, Nm::round(vector.y).0)
     }
 
     #[inline]

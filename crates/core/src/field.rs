@@ -55,7 +55,7 @@ impl<'a> NetField<'a> {
         let cells = |profile| Some(grid.cells(grid.map(profile)?));
         let narrower = plan.widths[1..].iter().rev().zip(NECK_PRICES).rev().filter(|_| leave.neck_down);
         let necks = narrower.map(|(&width, price)| Some((cells(plan.track_profile(width))?, width, price)));
-        let via = via_price(grid, prices);
+        let via = via_price(grid, plan, prices);
         let size = grid.lattice.size();
         Some(Self {
             full: cells(plan.track_profile(plan.widths[0]))?,
@@ -67,7 +67,7 @@ impl<'a> NetField<'a> {
             tolls: grid.ground.tolls(plan.net),
             claimant: Claimant::new(plan.net),
             overlap: prices.overlap.unwrap_or(BLOCKED),
-            via_prices: [0, via / 4, via / 2, if leave.via_in_pad { via * 4 } else { BLOCKED }],
+            via_prices: [0, 5 * STEP, via / 2, if leave.via_in_pad { via * 2 + 300 * STEP } else { BLOCKED }],
         })
     }
 
@@ -121,8 +121,13 @@ impl Field for NetField<'_> {
     }
 }
 
-pub fn via_price(grid: &Grid, prices: &Prices) -> u32 {
-    (prices.via.0 * i64::from(STEP) / grid.lattice.pitch().0) as u32
+/// A poured net's vias are cheap: saving them would make for a weaker ground.
+pub fn via_worth(net: &NetPlan, prices: &Prices) -> Nm {
+    if net.poured.is_empty() { prices.via } else { prices.via.min(Nm::from_mm(tune!("GVIA", 5.0))) }
+}
+
+fn via_price(grid: &Grid, net: &NetPlan, prices: &Prices) -> u32 {
+    (via_worth(net, prices).0 * i64::from(STEP) / grid.lattice.pitch().0) as u32
 }
 
 /// How many times the usual price a net pays on a layer. A net with a plane dives for it at once; others shun it.
@@ -154,7 +159,7 @@ pub fn moves(plan: &Plan, net: &NetPlan, leave: Leave, prices: &Prices, grid: &G
     Moves {
         layers: net.layers.without(closed),
         steps: steps.collect(),
-        via: via_price(grid, prices),
+        via: via_price(grid, net, prices),
         bends: [0, tune!("BEND", 4) as u32, tune!("BEND", 4) as u32 * 3],
     }
 }

@@ -10,11 +10,46 @@ use crate::survey::survey;
 use crate::tune;
 use crate::wiring::Wiring;
 
+/// Cells from one track to the next on the first grid. With two, straight and diagonal tracks both pack well.
+pub const FIRST_FINENESS: f64 = 2.0;
+
+/// With more disputes than this left, a board lacks room, which a finer grid does not give.
+const CROWDED: usize = 25;
+
+#[derive(Clone, Copy, Debug)]
+enum Rung {
+    /// Carry on, on a grid with this many cells from one track to the next.
+    Regrid(f64),
+    OpenPlanes,
+    ViasInPads,
+    /// Start again, in another order and with the layers' grain turned.
+    Restart,
+}
+
+const RUNGS: [Rung; 10] = [
+    Rung::Regrid(4.0),
+    Rung::OpenPlanes,
+    Rung::Regrid(3.0),
+    Rung::ViasInPads,
+    Rung::Regrid(6.0),
+    Rung::Restart,
+    Rung::Regrid(4.0),
+    Rung::Regrid(5.0),
+    Rung::Restart,
+    Rung::Regrid(4.0),
+];
+
+/// Rungs in a row that may bring no gain before the board is given up.
+const IDLE_RUNGS: usize = 6;
+
+/// Work without a gain after which the board is given up.
+const IDLE_WORK: u64 = 400_000_000;
+
 pub fn first_prices() -> Prices {
     Prices {
         overlap: None,
-        via: Nm::from_mm(tune!("VIA", 8.0)),
-        cross_grain: tune!("GRAIN", 3) as u32,
+        via: Nm::from_mm(tune!("VIA", 20.0)),
+        cross_grain: tune!("GRAIN", 1) as u32,
         front_upright: false,
         greed: tune!("GREED", 1.5),
     }
@@ -32,56 +67,95 @@ pub fn order(router: &Router, seed: u64) -> Vec<NetId> {
     nets
 }
 
+struct Climb<'r, 'a> {
+    router: &'r mut Router<'a>,
+    negotiation: Negotiation,
+    random: fastrand::Rng,
+    /// The legal routing with the fewest connections missing, and that number.
+    best: Option<(usize, Vec<Wiring>)>,
+    /// Rungs since `best` improved, and the work done by then.
+    idle: (usize, u64),
+}
+
 /// Leaves the router with the best legal routing found.
 pub fn climb(router: &mut Router, seed: u64) {
-    let order = order(router, seed);
-    let prices = first_prices();
-    let offer = Leave { neck_down: true, ..Leave::default() };
-    let terms =
-        Terms { prices, on_offer: offer, patience: tune!("PAT", 30) as u32, stamina: tune!("STAM", 30e6) as u64 };
-    let mut negotiation = Negotiation::new(router, &order, terms);
-    let mut best: Option<(usize, Vec<Wiring>)> = None;
-    for rung in 0..tune!("RUNGS", 4) as usize {
-        if rung == 1 && !router.plan.planes.is_empty() {
-            negotiation.terms.on_offer.cross_planes = true;
-        } else if rung == 1 {
-            continue;
-        } else if rung > 1 {
-            let Ok(grid) = survey(
-                &router.layout,
-                &router.plan,
-                tune!("K2", 4),
-                (0.37 * rung as f64 % 1.0, 0.61 * rung as f64 % 1.0),
-            ) else {
-                break;
-            };
-            router.use_grid(grid);
-            negotiation.terms.patience *= 2;
-            negotiation.terms.stamina *= 2;
-            negotiation.terms.on_offer.via_in_pad = rung > 2;
+    let on_offer = Leave { neck_down: true, ..Leave::default() };
+    let terms = Terms { prices: first_prices(), on_offer, patience: tune!("PAT", 30) as u32 };
+    let negotiation = Negotiation::new(router, &order(router, seed), terms);
+    let mut climb = Climb { router, negotiation, random: fastrand::Rng::with_seed(seed), best: None, idle: (0, 0) };
+    let mut disputes = climb.negotiate();
+    let mut regridded = false;
+    for rung in RUNGS.into_iter().take(tune!("RUNGS", 99) as usize - 1) {
+        if disputes > CROWDED && climb.take(Rung::OpenPlanes) {
+            disputes = climb.negotiate();
         }
-        log::debug!("rung {rung}");
-        let settled = negotiation.run(router);
-        if settled && router.missing() == 0 {
-            return;
-        }
-        let disputed = router.wirings();
-        if let Some((_, calmest)) = negotiation.calmest.take().filter(|_| !settled) {
-            router.restore(&calmest);
-        }
-        lift_disputes(router);
-        fill_in(router, &order, &prices);
-        log::debug!("legal with {} connections missing", router.missing());
-        if best.as_ref().is_none_or(|(missing, _)| router.missing() < *missing) {
-            best = Some((router.missing(), router.wirings()));
-        }
-        if router.missing() == 0 || router.clock.has_run_out() {
+        // What is missing with no dispute left has no path at all, unless a finer grid finds one.
+        let hopeless =
+            (disputes == 0 && regridded) || climb.idle.0 >= IDLE_RUNGS || climb.router.work - climb.idle.1 > IDLE_WORK;
+        if hopeless || climb.best.as_ref().is_some_and(|&(missing, _)| missing == 0) || climb.router.clock.has_run_out()
+        {
             break;
         }
-        router.restore(&disputed);
-        negotiation.reopen(router);
+        if climb.take(rung) {
+            disputes = climb.negotiate();
+        }
+        regridded = true;
     }
-    if let Some((_, wirings)) = best {
+    if let Some((_, wirings)) = climb.best {
         router.restore(&wirings);
+    }
+}
+
+impl Climb<'_, '_> {
+    /// Returns whether the rung changes anything on this board.
+    fn take(&mut self, rung: Rung) -> bool {
+        let terms = &mut self.negotiation.terms;
+        let changed = match rung {
+            Rung::OpenPlanes => {
+                !self.router.plan.planes.is_empty() && !std::mem::replace(&mut terms.on_offer.cross_planes, true)
+            }
+            Rung::ViasInPads => !std::mem::replace(&mut terms.on_offer.via_in_pad, true),
+            Rung::Regrid(fineness) => self.regrid(fineness),
+            Rung::Restart => {
+                let prices = Prices {
+                    front_upright: !terms.prices.front_upright,
+                    cross_grain: 6,
+                    via: terms.prices.via / 3,
+                    ..terms.prices
+                };
+                let terms = Terms { prices, ..*terms };
+                self.router.start_over();
+                self.negotiation = Negotiation::new(self.router, &order(self.router, self.random.u64(1..)), terms);
+                self.regrid(FIRST_FINENESS)
+            }
+        };
+        if changed {
+            log::debug!("next rung: {rung:?}");
+        }
+        changed
+    }
+
+    fn regrid(&mut self, fineness: f64) -> bool {
+        let shift = (self.random.f64(), self.random.f64());
+        self.negotiation.terms.patience = tune!("PAT2", 50) as u32;
+        survey(&self.router.layout, &self.router.plan, fineness, shift).map(|grid| self.router.use_grid(grid)).is_ok()
+    }
+
+    /// Negotiates until that stops paying and notes the legal routing that it leads to. Returns the disputes left.
+    fn negotiate(&mut self) -> usize {
+        let disputes = self.negotiation.run(self.router);
+        let disputed = self.router.wirings();
+        if disputes > 0 {
+            lift_disputes(self.router);
+            fill_in(self.router, &order(self.router, 0), &first_prices());
+            log::debug!("legal with {} connections missing", self.router.missing());
+        }
+        self.idle.0 += 1;
+        if self.best.as_ref().is_none_or(|(missing, _)| self.router.missing() < *missing) {
+            self.best = Some((self.router.missing(), self.router.wirings()));
+            self.idle = (0, self.router.work);
+        }
+        self.router.restore(&disputed);
+        disputes
     }
 }

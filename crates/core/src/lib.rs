@@ -97,7 +97,7 @@ pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> 
     let layout = Layout::new(board);
     let plan = Plan::new(&layout, settings);
     let connections = plan.nets.iter().map(|net| net.connections()).sum();
-    let grid = survey::survey(&layout, &plan, tune!("K", 2), (0.0, 0.0))?;
+    let grid = survey::survey(&layout, &plan, tune!("K", ladder::FIRST_FINENESS), (0.0, 0.0))?;
     let mut router = Router::new(layout, plan, grid, Waves::new(settings.wave), &clock);
     match settings.wave {
         Wave::LeastCost => {

@@ -22,10 +22,8 @@ use crate::wiring::Wiring;
 pub struct Terms {
     pub prices: Prices,
     pub on_offer: Leave,
-    /// Rounds without a new low in disputes after which to give up.
+    /// Rounds without a new low after which to give up on a few disputes. Many get fewer rounds.
     pub patience: u32,
-    /// Work without a new low after which to give up.
-    pub stamina: u64,
 }
 
 /// A net with part of its wiring lifted, ready to be joined up again.
@@ -33,7 +31,6 @@ struct Job {
     net: NetId,
     kept: Wiring,
     rivals: Vec<NetId>,
-    areas: Vec<Rect>,
 }
 
 pub struct Negotiation {
@@ -44,8 +41,6 @@ pub struct Negotiation {
     pending: BTreeSet<NetId>,
     /// Each net's place in the order of routing.
     ranks: Vec<usize>,
-    /// The wirings of the round with the fewest disputes, and that number.
-    pub calmest: Option<(usize, Vec<Wiring>)>,
 }
 
 impl Negotiation {
@@ -54,26 +49,26 @@ impl Negotiation {
         for (rank, net) in order.iter().enumerate() {
             ranks[net.index()] = rank;
         }
-        Self {
-            terms,
-            overlap: tune!("P0", 50),
-            round: 0,
-            pending: order.iter().copied().collect(),
-            ranks,
-            calmest: None,
-        }
+        Self { terms, overlap: tune!("P0", 15), round: 0, pending: BTreeSet::new(), ranks }
     }
 
-    /// Returns whether it ended with no dispute left.
-    pub fn run(&mut self, router: &mut Router) -> bool {
-        let (mut lowest, mut low_round, mut low_work) = (usize::MAX, self.round, router.work);
-        self.pending.extend(router.routed_nets().into_iter().filter(|&net| router.net(net).missing > 0));
-        let mut retry_missing = true;
-        while !self.pending.is_empty() && !router.clock.has_run_out() {
-            let changed = self.reroute_pending(router, std::mem::take(&mut retry_missing));
+    /// Leaves the router with the wirings of its calmest round, and returns the number of disputes in them.
+    pub fn run(&mut self, router: &mut Router) -> usize {
+        self.pending.extend(router.routed_nets());
+        let mut calmest: Option<(usize, Vec<Wiring>)> = None;
+        // The count of disputes that last marked real progress, and its round.
+        let mut milestone = (usize::MAX / 100, self.round);
+        let mut first_round = true;
+        while !self.pending.is_empty() {
+            let changed = self.reroute_pending(router, std::mem::take(&mut first_round));
+            // A round that is cut short has lifted more than it joined up.
+            if router.clock.has_struck() && calmest.is_some() {
+                break;
+            }
             let disputes = self.find_disputes(router, &changed);
             self.round += 1;
-            self.overlap = (self.overlap * tune!("PG", 1.3)).min(tune!("PMAX", 300));
+            let growth = tune!("PG", 1.12) + (router.work as f64 / tune!("GW", 10e6)).min(0.3);
+            self.overlap = (self.overlap * growth).min(tune!("PMAX", 1000));
             log::trace!(
                 "round {}: {disputes} disputes among {} nets, work {}",
                 self.round,
@@ -81,50 +76,55 @@ impl Negotiation {
                 router.work
             );
             router.clock.report("negotiating", self.round, router.missing() + disputes);
-            if disputes < lowest {
-                (lowest, low_round, low_work) = (disputes, self.round, router.work);
-                if disputes > 0 && self.calmest.as_ref().is_none_or(|(fewest, _)| disputes < *fewest) {
-                    self.calmest = Some((disputes, router.wirings()));
-                }
-            } else if self.round - low_round >= self.terms.patience || router.work - low_work > self.terms.stamina {
+            if calmest.as_ref().is_none_or(|(fewest, _)| disputes <= *fewest) {
+                calmest = Some((disputes, router.wirings()));
+            }
+            if disputes * 100 < milestone.0 * 88 || self.overlap < tune!("PSTALL", 300) {
+                milestone = (disputes, self.round);
+            }
+            let patience = (self.terms.patience as usize * 40 / (milestone.0 + 40)).max(3);
+            if (self.round - milestone.1) as usize >= patience || router.clock.has_run_out() {
                 break;
             }
         }
+        let Some((disputes, wirings)) = calmest else { return 0 };
+        router.restore(&wirings);
         log::debug!(
-            "round {}: {} nets in dispute (fewest {lowest}), {} connections missing, work {}",
+            "round {}: {disputes} disputes and {} connections missing, work {}",
             self.round,
-            self.pending.len(),
             router.missing(),
             router.work
         );
-        if log::log_enabled!(log::Level::Trace) {
-            for &net in &self.pending {
-                router.conflicts(net, |index, obstruction| {
-                    let (board, copper) = (router.board(), &router.net(net).wiring.copper[index]);
-                    let (own, other) =
-                        (copper.item().describe(board), router.layout.item(obstruction.part.owner).describe(board));
-                    log::trace!(
-                        "{own} is {} mm too near {other} at {}",
-                        obstruction.shortfall,
-                        obstruction.place(copper)
-                    );
-                });
-            }
+        if disputes > 0 && log::log_enabled!(log::Level::Trace) {
+            trace_disputes(router);
         }
-        self.pending.is_empty()
+        disputes
     }
 
     /// Returns the nets that were rerouted.
-    fn reroute_pending(&mut self, router: &mut Router, retry_missing: bool) -> Vec<NetId> {
+    fn reroute_pending(&mut self, router: &mut Router, first_round: bool) -> Vec<NetId> {
+        // Nets with connections missing are tried again only when something has changed in their favour.
+        let mut retry = if first_round { router.routed_nets() } else { Vec::new() };
         let mut queue: Vec<_> = std::mem::take(&mut self.pending).into_iter().collect();
         queue.sort_by_key(|net| self.ranks[net.index()]);
         let mut queue = VecDeque::from(queue);
         let prices = Prices { overlap: Some(self.overlap as u32), ..self.terms.prices };
         let mut changed = Vec::new();
-        while !queue.is_empty() {
-            let batch = self.next_batch(router, &mut queue, retry_missing);
+        while !queue.is_empty() && !router.clock.has_run_out() {
+            let batch = self.next_batch(router, &mut queue, &retry);
             let shared = &*router;
             let route = |job: Job| {
+                // A net that keeps running into others had better spend vias than go on pushing them about.
+                let tries = f64::from(shared.net(job.net).tries);
+                let via =
+                    Nm::round(prices.via.f64() / (1.0 + tries * (shared.work as f64 / tune!("VW", 40e6)).min(0.2)))
+                        .max(Nm::from_um(2000));
+                let prices = Prices {
+                    via,
+                    greed: (prices.greed + tries * (shared.work as f64 / tune!("GGW", 100e6)).min(0.04))
+                        .min(tune!("GMAX", 3.0)),
+                    ..prices
+                };
                 let margin =
                     Nm::from_mm(tune!("W0", 5) + tune!("WG", 0.5) * f64::from(shared.net(job.net).tries.min(60)));
                 (
@@ -144,6 +144,7 @@ impl Negotiation {
                 changed.push(net);
                 if router.net(net).missing > 0 && self.grant_next_resort(router, net) {
                     queue.push_front(net);
+                    retry.push(net);
                 }
             }
         }
@@ -152,7 +153,7 @@ impl Negotiation {
 
     /// Nets that are searched for at the same time do not see each other move, so they should have little to do with
     /// each other. The choice does not depend on the number of threads.
-    fn next_batch(&self, router: &mut Router, queue: &mut VecDeque<NetId>, retry_missing: bool) -> Vec<Job> {
+    fn next_batch(&self, router: &mut Router, queue: &mut VecDeque<NetId>, retry: &[NetId]) -> Vec<Job> {
         let mut batch: Vec<Job> = Vec::new();
         let mut passed_over = Vec::new();
         while batch.len() < tune!("BATCH", 8) as usize && passed_over.len() < tune!("LOOK", 8) as usize {
@@ -161,12 +162,7 @@ impl Negotiation {
                 passed_over.push(net);
                 continue;
             }
-            let Some((job, disputed)) = self.prepare(router, net, retry_missing) else { continue };
-            let meets = |other: &Job| other.areas.iter().any(|area| job.areas.iter().any(|own| own.overlaps(*area)));
-            if tune!("APART", 0) > 0.0 && batch.iter().any(meets) {
-                passed_over.push(net);
-                continue;
-            }
+            let Some((job, disputed)) = self.prepare(router, net, retry.contains(&net)) else { continue };
             let step = tune!("HIST", 8) as u32;
             disputed.into_iter().for_each(|node| router.grid.ground.add_history(node, step));
             if !job.rivals.is_empty() {
@@ -190,18 +186,14 @@ impl Negotiation {
             rivals.push(rival(&obstruction).unwrap_or(net));
         });
         if disputed_copper.is_empty() {
-            let job = Job { net, kept: state.wiring.clone(), rivals, areas: vec![router.plan.net(net).bounds()] };
-            return (state.missing > 0 && (retry_missing || self.round > 0)).then_some((job, cells));
+            let job = Job { net, kept: state.wiring.clone(), rivals };
+            return (state.missing > 0 && retry_missing).then_some((job, cells));
         }
         cells.sort_unstable();
         cells.dedup();
-        if tune!("LOCAL", 0) > 0.0
-            && state.tries >= tune!("LOCALFROM", 1) as u32
-            && state.tries % tune!("LOCAL", 0) as u32 != 0
-        {
+        if router.work as f64 > tune!("LW", 3e6) && state.tries >= 4 && state.tries % 3 != 0 {
             let radius = Nm::from_mm(tune!("LOCALR", 4));
-            let areas = places.iter().map(|&place| Rect::spanning(place, place).grown(radius)).collect();
-            return Some((Job { net, kept: state.wiring.with_holes(&places, radius), rivals, areas }, cells));
+            return Some((Job { net, kept: state.wiring.with_holes(&places, radius), rivals }, cells));
         }
         let branches = Graph::new(&state.wiring).branches();
         let mut lifted = vec![false; branches.len()];
@@ -212,15 +204,13 @@ impl Negotiation {
             let (a, b) = state.wiring.copper[index].ends();
             Rect::spanning(a, b).grown(Nm::from_um(500))
         };
-        let mut areas: Vec<_> = (0..branches.len()).filter(|&index| lifted[branches[index]]).map(boxes).collect();
         if all {
             let around: Vec<_> = disputed_copper.iter().map(|&index| boxes(index).grown(Nm::from_um(3000))).collect();
             for index in (0..branches.len()).filter(|&index| around.iter().any(|area| area.overlaps(boxes(index)))) {
                 lifted[branches[index]] = true;
-                areas.push(boxes(index));
             }
         }
-        Some((Job { net, kept: state.wiring.without(|index| lifted[branches[index]]), rivals, areas }, cells))
+        Some((Job { net, kept: state.wiring.without(|index| lifted[branches[index]]), rivals }, cells))
     }
 
     fn count_try(&self, router: &mut Router, net: NetId) {
@@ -228,7 +218,7 @@ impl Negotiation {
         let wide = router.plan.net(net).widths.len() > 2 || !router.plan.net(net).poured.is_empty();
         let granted = Leave {
             neck_down: leave.neck_down
-                || (offer.neck_down && tries >= if wide { 3 } else { tune!("NECKTRY", 8) as u32 }),
+                || (offer.neck_down && tries >= if wide { 3 } else { tune!("NECKTRY", 16) as u32 }),
             cross_planes: leave.cross_planes || offer.cross_planes,
             via_in_pad: leave.via_in_pad || offer.via_in_pad,
         };
@@ -261,10 +251,17 @@ impl Negotiation {
         self.pending.extend(pairs.iter().flat_map(|&(one, other)| [one, other]));
         pairs.len()
     }
+}
 
-    /// After wirings were changed from outside, any net may be in dispute.
-    pub fn reopen(&mut self, router: &Router) {
-        self.pending.extend(router.routed_nets());
+fn trace_disputes(router: &Router) {
+    let board = router.board();
+    for net in router.routed_nets() {
+        router.conflicts(net, |index, obstruction| {
+            let copper = &router.net(net).wiring.copper[index];
+            let (own, other) =
+                (copper.item().describe(board), router.layout.item(obstruction.part.owner).describe(board));
+            log::trace!("{own} is {} mm too near {other} at {}", obstruction.shortfall, obstruction.place(copper));
+        });
     }
 }
 

@@ -3,7 +3,7 @@
 use copperwave_board::{Copper, NetId, Nm, Rect};
 
 use crate::connect::{Bounds, connect};
-use crate::field::{Prices, layer_factor};
+use crate::field::{Prices, layer_factor, via_worth};
 use crate::graph::Graph;
 use crate::improve::{Proposal, improve};
 use crate::router::Router;
@@ -20,7 +20,7 @@ const SMALL_TREE: usize = 7;
 pub fn prices() -> Prices {
     Prices {
         overlap: None,
-        via: Nm::from_mm(tune!("PVIA", 12.0)),
+        via: Nm::from_mm(tune!("PVIA", 20.0)),
         cross_grain: 0,
         front_upright: false,
         greed: tune!("PGREED", 1.15),
@@ -45,7 +45,7 @@ pub fn polish(router: &mut Router, nets: &[NetId]) {
 fn worth(router: &Router, net: NetId, copper: &Copper) -> f64 {
     let (plan, grid) = (router.plan.net(net), &router.grid);
     match copper {
-        Copper::Via(via) => prices().via.f64() * (1.0 + crate::tidy::pad_crowding(router, via)),
+        Copper::Via(via) => via_worth(plan, &prices()).f64() + 3e6 * crate::tidy::pad_crowding(router, via),
         Copper::Track(track) => {
             let toll = grid.ground.mean_toll(&grid.lattice, copper.ends(), track.layer, net) / f64::from(STEP);
             let neck = if track.width < plan.widths[0] { 4.0 } else { 0.0 };

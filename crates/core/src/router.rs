@@ -136,6 +136,14 @@ impl<'a> Router<'a> {
         state.wiring = wiring;
     }
 
+    /// Lifts all routed copper and forgets all disputes.
+    pub fn start_over(&mut self) {
+        for net in self.routed_nets() {
+            self.rewire(net, Wiring::default());
+            self.nets[net.index()].tries = 0;
+        }
+    }
+
     pub fn wirings(&self) -> Vec<Wiring> {
         self.nets.iter().map(|net| net.wiring.clone()).collect()
     }

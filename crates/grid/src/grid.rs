@@ -1,7 +1,7 @@
 //! One map of cells for each size of track and via, kept in step with the routed copper.
 
 use copperwave_board::rules::ViaSize;
-use copperwave_board::{Board, Copper, LayerId, LayerSet, NetId, Nm, Point, Shape, Track};
+use copperwave_board::{Board, Copper, LayerId, LayerSet, NetId, Nm, Point, Track};
 use copperwave_layout::{Layout, Role};
 use rayon::prelude::*;
 
@@ -162,12 +162,6 @@ fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, copper: &Copper, 
         // The middle of a diagonal step comes nearer to a disc than its ends do.
         radius = Nm::round((radius.f64().powi(2) + lattice.pitch().f64().powi(2) / 2.0).sqrt());
     }
-    let (halo, size) = (Shape::Capsule { a, b, radius }, lattice.size());
     let claim = Cell::claim(Claimant::new(net)).wrapping_mul(count as u64);
-    lattice.around_segment(a, b, radius, plane.layer, |node, place| {
-        if halo.distance_to(place) < 0.0 {
-            let cell = &mut plane.cells[size.site(node)];
-            *cell = cell.wrapping_add(claim);
-        }
-    });
+    lattice.within_capsule(a, b, radius, plane.layer, |site| plane.cells[site] = plane.cells[site].wrapping_add(claim));
 }

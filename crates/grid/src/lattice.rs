@@ -150,9 +150,10 @@ impl Lattice {
     }
 
     /// The interior node whose home is nearest.
+    #[inline]
     pub fn nearest(&self, point: Point, layer: LayerId) -> Node {
         let line =
-            |offset: i64, count: usize| ((offset + self.pitch.0 / 2) / self.pitch.0).clamp(1, count as i64 - 2) as u16;
+            |offset: i64, count: usize| ((offset as f64 / self.pitch.f64() + 0.5) as u16).clamp(1, count as u16 - 2);
         let offset = point - self.origin;
         Node { layer, column: line(offset.x, self.size.columns), row: line(offset.y, self.size.rows) }
     }
@@ -171,22 +172,54 @@ impl Lattice {
         first..((high * per_nm + 1.0) as u16).min(count as u16 - 1)
     }
 
-    /// Visits, with its place, every interior node that may be within `radius` of a segment, and a few more.
+    /// The runs of cells, as row and columns, that hold every interior node within `radius` of a segment.
     #[inline]
-    pub fn around_segment(&self, a: Point, b: Point, radius: Nm, layer: LayerId, mut visit: impl FnMut(Node, Point)) {
+    fn rows_around(&self, a: Point, b: Point, radius: Nm) -> impl Iterator<Item = (u16, std::ops::Range<u16>)> + '_ {
         let (upper, lower) = if a.y <= b.y { (a, b) } else { (b, a) };
         let (upper, lower) = ((upper - self.origin).vec(), (lower - self.origin).vec());
         let reach = (radius + self.longest_nudge()).f64();
         let slope = (lower.y > upper.y).then(|| (lower.x - upper.x) / (lower.y - upper.y));
-        for row in self.lines(upper.y - reach, lower.y + reach, self.size.rows) {
+        let half_span = slope.map_or(0.0, |slope| reach * (1.0 + slope * slope).sqrt());
+        self.lines(upper.y - reach, lower.y + reach, self.size.rows).map(move |row| {
             let y = f64::from(row) * self.pitch.f64();
-            let (one, other) = slope.map_or((upper.x, lower.x), |slope| {
-                let x_at = |y: f64| upper.x + (y.clamp(upper.y, lower.y) - upper.y) * slope;
-                (x_at(y - reach), x_at(y + reach))
-            });
-            for column in self.lines(one.min(other) - reach, one.max(other) + reach, self.size.columns) {
-                let node = Node { layer, row, column };
+            let beyond = (upper.y - y).max(y - lower.y).max(0.0);
+            let cap = (reach * reach - beyond * beyond).max(0.0).sqrt();
+            let (mut left, mut right) = (upper.x.min(lower.x) - cap, upper.x.max(lower.x) + cap);
+            if let Some(slope) = slope {
+                let x = upper.x + (y - upper.y) * slope;
+                (left, right) = (left.max(x - half_span), right.min(x + half_span));
+            }
+            (row, self.lines(left, right, self.size.columns))
+        })
+    }
+
+    /// Visits, with its place, every interior node that may be within `radius` of a segment, and a few more.
+    #[inline]
+    pub fn around_segment(&self, a: Point, b: Point, radius: Nm, layer: LayerId, mut visit: impl FnMut(Node, Point)) {
+        for (row, columns) in self.rows_around(a, b, radius) {
+            for node in columns.map(|column| Node { layer, row, column }) {
                 visit(node, self.place(node));
+            }
+        }
+    }
+
+    /// Visits the site of every interior node that is nearer than `radius` to a segment.
+    #[inline]
+    pub(crate) fn within_capsule(&self, a: Point, b: Point, radius: Nm, layer: LayerId, mut visit: impl FnMut(usize)) {
+        let along = (b - a).vec();
+        let (per_length, limit) = (1.0 / along.hypot2().max(1.0), radius.f64().powi(2));
+        let nudges = &self.nudges[layer.index() * self.size.plane()..][..self.size.plane()];
+        for (row, columns) in self.rows_around(a, b, radius) {
+            let first = Node { layer, row, column: columns.start };
+            let mut home = (self.home(first) - a).vec();
+            for site in (self.size.site(first)..).take(columns.len()) {
+                let offset =
+                    (nudges[site] as usize).checked_sub(1).map_or(home, |index| (self.places[index] - a).vec());
+                let share = (offset.dot(along) * per_length).clamp(0.0, 1.0);
+                if (offset - along * share).hypot2() < limit {
+                    visit(site);
+                }
+                home.x += self.pitch.f64();
             }
         }
     }

@@ -45,6 +45,9 @@ pub struct NetField<'a> {
     tolls: [u32; 256],
     claimant: Claimant,
     overlap: u32,
+    spoil: u32,
+    cap: u32,
+    weights: (u32, u32),
     /// By [`copperwave_grid::PadContact`].
     via_prices: [u32; 4],
 }
@@ -66,7 +69,14 @@ impl<'a> NetField<'a> {
             via_plane: size.cells(),
             tolls: grid.ground.tolls(plan.net),
             claimant: Claimant::new(plan.net),
-            overlap: prices.overlap.unwrap_or(BLOCKED),
+            overlap: prices.overlap.unwrap_or(1 << 16),
+            cap: tune!("CAP", 8000).max(if prices.overlap.is_some() { 0.0 } else { 65536.0 }) as u32,
+            spoil: tune!("SPOIL", 12) as u32,
+            weights: if prices.overlap.is_some() {
+                (tune!("WF", 6) as u32, tune!("WC", 80) as u32)
+            } else {
+                (2048, 2048)
+            },
             via_prices: [0, 5 * STEP, via / 2, if leave.via_in_pad { via * 2 + 300 * STEP } else { BLOCKED }],
         })
     }
@@ -74,12 +84,13 @@ impl<'a> NetField<'a> {
     /// Overlapping is dearest where it has been tried before, so that a dispute moves on to other nets.
     #[inline(always)]
     fn overlap_price(&self, history: u32) -> u32 {
-        ((u64::from(self.overlap) * u64::from(16 + history)) >> 4).min(u64::from(BLOCKED)) as u32
+        (self.overlap * (16 + history) / 16).min(self.cap)
     }
 
     #[inline(always)]
     fn price(&self, cell: Cell, heading: usize, overlap: u32) -> u32 {
-        let claimed = select_unpredictable(cell.is_claimed_against(self.claimant), overlap, 0);
+        let weight = select_unpredictable(cell.is_deep_in_claim(self.claimant), self.weights.1, self.weights.0);
+        let claimed = select_unpredictable(cell.is_claimed_against(self.claimant), overlap * weight / 16, 0);
         select_unpredictable(cell.admits(self.claimant) & !cell.bars(heading), claimed, BLOCKED)
     }
 
@@ -112,12 +123,11 @@ impl Field for NetField<'_> {
 
     #[inline(always)]
     fn via(&self, site: usize) -> u32 {
-        /// A via spoils about as much room as this many steps of track.
-        const STEPS_SPOILT: u32 = 4;
         let (cell, (soil, history)) = (self.vias.at(site), self.ground.at(self.via_plane + site));
-        let surcharge =
-            self.price(cell, NO_HEADING, self.overlap_price(history)) + history + self.tolls[usize::from(soil)];
-        self.via_prices[cell.pad_contact() as usize] + STEPS_SPOILT * surcharge
+        let surcharge = self.price(cell, NO_HEADING, self.overlap_price(history)) * self.spoil / 4
+            + history
+            + self.tolls[usize::from(soil)];
+        self.via_prices[cell.pad_contact() as usize] + 4 * surcharge
     }
 }
 

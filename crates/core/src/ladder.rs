@@ -20,27 +20,35 @@ const CROWDED: usize = 25;
 enum Rung {
     /// Carry on, on a grid with this many cells from one track to the next.
     Regrid(f64),
+    /// Reroute everything within this distance of a dispute.
+    Shake(Nm),
     OpenPlanes,
     ViasInPads,
     /// Start again, in another order and with the layers' grain turned.
     Restart,
 }
 
-const RUNGS: [Rung; 10] = [
+const RUNGS: [Rung; 19] = [
     Rung::Regrid(4.0),
+    Rung::Shake(Nm::from_um(2000)),
+    Rung::Shake(Nm::from_um(4000)),
     Rung::OpenPlanes,
     Rung::Regrid(3.0),
+    Rung::Shake(Nm::from_um(3000)),
     Rung::ViasInPads,
     Rung::Regrid(6.0),
+    Rung::Shake(Nm::from_um(2000)),
     Rung::Restart,
     Rung::Regrid(4.0),
+    Rung::Shake(Nm::from_um(2000)),
+    Rung::Shake(Nm::from_um(5000)),
     Rung::Regrid(5.0),
+    Rung::Shake(Nm::from_um(3000)),
     Rung::Restart,
     Rung::Regrid(4.0),
+    Rung::Shake(Nm::from_um(2000)),
+    Rung::Shake(Nm::from_um(4000)),
 ];
-
-/// Rungs in a row that may bring no gain before the board is given up.
-const IDLE_RUNGS: usize = 6;
 
 /// Work without a gain after which the board is given up.
 const IDLE_WORK: u64 = 400_000_000;
@@ -73,16 +81,15 @@ struct Climb<'r, 'a> {
     random: fastrand::Rng,
     /// The legal routing with the fewest connections missing, and that number.
     best: Option<(usize, Vec<Wiring>)>,
-    /// Rungs since `best` improved, and the work done by then.
-    idle: (usize, u64),
+    work_at_best: u64,
 }
 
 /// Leaves the router with the best legal routing found.
 pub fn climb(router: &mut Router, seed: u64) {
-    let on_offer = Leave { neck_down: true, ..Leave::default() };
+    let on_offer = Leave { neck_down: true, cross_planes: tune!("XP", 0) > 0.0, ..Leave::default() };
     let terms = Terms { prices: first_prices(), on_offer, patience: tune!("PAT", 30) as u32 };
     let negotiation = Negotiation::new(router, &order(router, seed), terms);
-    let mut climb = Climb { router, negotiation, random: fastrand::Rng::with_seed(seed), best: None, idle: (0, 0) };
+    let mut climb = Climb { router, negotiation, random: fastrand::Rng::with_seed(seed), best: None, work_at_best: 0 };
     let mut disputes = climb.negotiate();
     let mut regridded = false;
     for rung in RUNGS.into_iter().take(tune!("RUNGS", 99) as usize - 1) {
@@ -90,8 +97,7 @@ pub fn climb(router: &mut Router, seed: u64) {
             disputes = climb.negotiate();
         }
         // What is missing with no dispute left has no path at all, unless a finer grid finds one.
-        let hopeless =
-            (disputes == 0 && regridded) || climb.idle.0 >= IDLE_RUNGS || climb.router.work - climb.idle.1 > IDLE_WORK;
+        let hopeless = (disputes == 0 && regridded) || climb.router.work - climb.work_at_best > IDLE_WORK;
         if hopeless || climb.best.as_ref().is_some_and(|&(missing, _)| missing == 0) || climb.router.clock.has_run_out()
         {
             break;
@@ -116,6 +122,10 @@ impl Climb<'_, '_> {
             }
             Rung::ViasInPads => !std::mem::replace(&mut terms.on_offer.via_in_pad, true),
             Rung::Regrid(fineness) => self.regrid(fineness),
+            Rung::Shake(radius) => {
+                self.negotiation.shake(self.router, radius, &mut self.random);
+                true
+            }
             Rung::Restart => {
                 let prices = Prices {
                     front_upright: !terms.prices.front_upright,
@@ -145,15 +155,14 @@ impl Climb<'_, '_> {
     fn negotiate(&mut self) -> usize {
         let disputes = self.negotiation.run(self.router);
         let disputed = self.router.wirings();
-        if disputes > 0 {
+        if disputes > 0 && tune!("RAW", 0) == 0.0 {
             lift_disputes(self.router);
             fill_in(self.router, &order(self.router, 0), &first_prices());
             log::debug!("legal with {} connections missing", self.router.missing());
         }
-        self.idle.0 += 1;
         if self.best.as_ref().is_none_or(|(missing, _)| self.router.missing() < *missing) {
             self.best = Some((self.router.missing(), self.router.wirings()));
-            self.idle = (0, self.router.work);
+            self.work_at_best = self.router.work;
         }
         self.router.restore(&disputed);
         disputes

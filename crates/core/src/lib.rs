@@ -18,6 +18,7 @@ mod polish;
 mod pours;
 mod race;
 mod router;
+mod shove;
 mod survey;
 mod tidy;
 mod tune;
@@ -102,6 +103,9 @@ pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> 
     match settings.wave {
         Wave::LeastCost => {
             ladder::climb(&mut router, settings.seed);
+            if tune!("RAW", 0) > 0.0 {
+                return Ok(Outcome { routing: router.routing(), ..Outcome::default() });
+            }
             let nets = ladder::order(&router, 0);
             let signals: Vec<_> = nets.iter().copied().filter(|&net| router.plan.net(net).poured.is_empty()).collect();
             log::debug!("polishing");

@@ -14,6 +14,7 @@ use crate::connect::{Bounds, connect};
 use crate::field::{Leave, Prices};
 use crate::graph::Graph;
 use crate::router::Router;
+use crate::shove::shove;
 use crate::tune;
 use crate::wiring::Wiring;
 
@@ -58,17 +59,29 @@ impl Negotiation {
         let mut calmest: Option<(usize, Vec<Wiring>)> = None;
         // The count of disputes that last marked real progress, and its round.
         let mut milestone = (usize::MAX / 100, self.round);
-        let mut first_round = true;
+        let (mut first_round, work_before) = (true, router.work);
         while !self.pending.is_empty() {
             let changed = self.reroute_pending(router, std::mem::take(&mut first_round));
             // A round that is cut short has lifted more than it joined up.
             if router.clock.has_struck() && calmest.is_some() {
                 break;
             }
-            let disputes = self.find_disputes(router, &changed);
+            let mut disputes = self.find_disputes(router, &changed);
+            // Shoving leaves tracks at odd angles, so it waits until the grid has had its chance.
+            if disputes > 0
+                && disputes < tune!("SMAX", 60) as usize
+                && self.round - milestone.1 >= tune!("SWAIT", 4) as u32
+                && self.round % tune!("SEVERY", 2) as u32 == 0
+            {
+                let disputants: Vec<_> = self.pending.iter().copied().collect();
+                if shove(router, &disputants) {
+                    self.pending.clear();
+                    disputes = self.find_disputes(router, &router.routed_nets());
+                }
+            }
             self.round += 1;
-            let growth = tune!("PG", 1.12) + (router.work as f64 / tune!("GW", 10e6)).min(0.3);
-            self.overlap = (self.overlap * growth).min(tune!("PMAX", 1000));
+            let growth = tune!("PG", 1.12) + ((router.work - work_before) as f64 / tune!("GW", 10e6)).min(0.3);
+            self.overlap = (self.overlap * growth).min(tune!("PMAX", 300));
             log::trace!(
                 "round {}: {disputes} disputes among {} nets, work {}",
                 self.round,
@@ -79,7 +92,7 @@ impl Negotiation {
             if calmest.as_ref().is_none_or(|(fewest, _)| disputes <= *fewest) {
                 calmest = Some((disputes, router.wirings()));
             }
-            if disputes * 100 < milestone.0 * 88 || self.overlap < tune!("PSTALL", 300) {
+            if disputes * 100 < milestone.0 * 88 || self.overlap < tune!("PSTALL", 200) {
                 milestone = (disputes, self.round);
             }
             let patience = (self.terms.patience as usize * 40 / (milestone.0 + 40)).max(3);
@@ -99,6 +112,27 @@ impl Negotiation {
             trace_disputes(router);
         }
         disputes
+    }
+
+    /// Lifts all copper round the disputes and makes overlaps cheap again, so that a whole bundle can shift.
+    pub fn shake(&mut self, router: &mut Router, radius: Nm, random: &mut fastrand::Rng) {
+        let mut places = Vec::new();
+        for net in router.routed_nets() {
+            router.conflicts(net, |index, obstruction| {
+                places.push(obstruction.place(&router.net(net).wiring.copper[index]))
+            });
+        }
+        places.dedup_by(|one, other| one.distance(*other) < radius.f64() / 4.0);
+        for net in router.routed_nets() {
+            let rest = router.net(net).wiring.with_holes(&places, radius);
+            if rest != router.net(net).wiring {
+                router.rewire(net, rest.sorted());
+                router.forget_tries(net);
+            }
+        }
+        router.grid.ground.fade_history(tune!("SFADE", 64) as u32);
+        random.shuffle(&mut self.ranks);
+        self.overlap = tune!("SP0", 30);
     }
 
     /// Returns the nets that were rerouted.
@@ -163,7 +197,7 @@ impl Negotiation {
                 continue;
             }
             let Some((job, disputed)) = self.prepare(router, net, retry.contains(&net)) else { continue };
-            let step = tune!("HIST", 8) as u32;
+            let step = (tune!("HIST", 8) + tune!("HG", 0.3) * f64::from(router.net(net).tries)) as u32;
             disputed.into_iter().for_each(|node| router.grid.ground.add_history(node, step));
             if !job.rivals.is_empty() {
                 self.count_try(router, net);
@@ -191,7 +225,7 @@ impl Negotiation {
         }
         cells.sort_unstable();
         cells.dedup();
-        if router.work as f64 > tune!("LW", 3e6) && state.tries >= 4 && state.tries % 3 != 0 {
+        if router.work as f64 > tune!("LW", 3e6) && state.tries >= 2 && state.tries % 3 != 0 {
             let radius = Nm::from_mm(tune!("LOCALR", 4));
             return Some((Job { net, kept: state.wiring.with_holes(&places, radius), rivals }, cells));
         }
@@ -199,7 +233,7 @@ impl Negotiation {
         let mut lifted = vec![false; branches.len()];
         disputed_copper.iter().for_each(|&index| lifted[branches[index]] = true);
         // A stubborn dispute may come from the shape of the tree rather than from one branch.
-        let all = state.tries % tune!("WHOLE", 8) as u32 == tune!("WHOLE", 8) as u32 - 1;
+        let all = state.tries % tune!("WHOLE", 4) as u32 == tune!("WHOLE", 4) as u32 - 1;
         let boxes = |index: usize| {
             let (a, b) = state.wiring.copper[index].ends();
             Rect::spanning(a, b).grown(Nm::from_um(500))
@@ -275,7 +309,7 @@ pub fn disputed_cells(router: &Router, copper: &Copper, obstruction: &Obstructio
     let lattice = &router.grid.lattice;
     let layer = if let Copper::Track(track) = copper { track.layer } else { lattice.via_plane() };
     let (a, b) = copper.ends();
-    let radius = Nm::round(lattice.pitch().f64() * tune!("HR", 1.1));
+    let radius = Nm::round((lattice.pitch().f64() * 1.1).max(obstruction.spacing.limit.value.f64() * tune!("HR", 0.0)));
     let reach = (obstruction.spacing.from_centre + lattice.pitch() * 3 / 4).f64();
     let under = Shape::Capsule { a, b, radius };
     let in_dispute = |place: Point| under.contains(place) && obstruction.part.shape.distance_to(place) < reach;

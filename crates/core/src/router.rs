@@ -67,6 +67,10 @@ impl<'a> Router<'a> {
         self.net(net).tries
     }
 
+    pub fn forget_tries(&mut self, net: NetId) {
+        self.nets[net.index()].tries = 0;
+    }
+
     pub fn routed_nets(&self) -> Vec<NetId> {
         self.plan.routed().map(|plan| plan.net).collect()
     }
@@ -112,7 +116,7 @@ impl<'a> Router<'a> {
         self.nets[net.index()].missing = attempt.missing;
     }
 
-    /// Invariant: `wiring` is normalised.
+    /// Invariant: `wiring` is sorted.
     pub fn rewire(&mut self, net: NetId, wiring: Wiring) {
         self.commit(net, Attempt { missing: missing(self.plan.net(net), &wiring), wiring, work: 0 });
     }
@@ -140,7 +144,7 @@ impl<'a> Router<'a> {
     pub fn start_over(&mut self) {
         for net in self.routed_nets() {
             self.rewire(net, Wiring::default());
-            self.nets[net.index()].tries = 0;
+            self.forget_tries(net);
         }
     }
 

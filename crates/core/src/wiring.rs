@@ -108,6 +108,11 @@ impl Wiring {
         result
     }
 
+    pub fn sorted(mut self) -> Self {
+        self.sort();
+        self
+    }
+
     fn sort(&mut self) {
         for copper in &mut self.copper {
             if let Copper::Track(track) = copper

@@ -5,8 +5,10 @@ use copperwave_board::NetId;
 /// A net as the cells know it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Claimant {
-    /// A hash of the net above a low byte of one, so that a sum of keys also counts them.
-    key: u32,
+    /// A hash of the net above a count of one, so that a sum of keys also counts them. If the sum is that count times
+    /// a net's own key, the claims are all its own, bar a rare coincidence that the exact check then finds.
+    fringe_key: u32,
+    core_key: u16,
     owner: u16,
 }
 
@@ -16,7 +18,8 @@ impl Claimant {
 
     pub fn new(net: NetId) -> Self {
         let mixed = (net.0 + 1).wrapping_mul(0x9E37_79B1);
-        Self { key: (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B) << 8 | 1, owner: net.0 as u16 + 1 }
+        let hash = (mixed ^ (mixed >> 15)).wrapping_mul(0x85EB_CA6B) >> 15;
+        Self { fringe_key: hash << 7 | 1, core_key: (hash << 5 | 1) as u16, owner: net.0 as u16 + 1 }
     }
 }
 
@@ -31,9 +34,15 @@ pub enum PadContact {
 }
 
 const NOBODY: u16 = u16::MAX;
+const FRINGE_SHIFT: u32 = 40;
+const CORE_SHIFT: u32 = 24;
 
-/// Bits 0–15: the one net that fixed items let in, zero for any. Bits 16–23: on a track map the barred steps, on a via
-/// map the [`PadContact`]. Bits 32–63: the sum of the keys of the routed copper that claims the cell.
+/// | Bits | |
+/// |---|---|
+/// | 0–15 | the one net that fixed items let in; zero for any |
+/// | 16–23 | on a track map the barred headings, on a via map the [`PadContact`] |
+/// | 24–39 | the sum of the keys of routed copper that the cell is deep within |
+/// | 40–63 | the sum of the keys of routed copper that the cell is too near to |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cell(pub(crate) u64);
 
@@ -48,14 +57,21 @@ impl Cell {
     /// Whether a step into this cell would graze an obstacle. No heading beyond the eight directions is barred.
     #[inline]
     pub fn bars(self, heading: usize) -> bool {
-        self.0 >> (16 + heading) & 1 == 1
+        (u32::from((self.0 >> 16) as u8) >> heading) & 1 == 1
     }
 
     /// Whether routed copper of another net is too near.
     #[inline]
     pub fn is_claimed_against(self, net: Claimant) -> bool {
-        let claims = (self.0 >> 32) as u32;
-        claims != (claims & 0xFF).wrapping_mul(net.key)
+        let claims = (self.0 >> FRINGE_SHIFT) as u32;
+        claims != (claims & 0x7F).wrapping_mul(net.fringe_key) & 0xFF_FFFF
+    }
+
+    /// Whether it is so near that it could not just be pushed aside. Every crossing passes such a cell.
+    #[inline]
+    pub fn is_deep_in_claim(self, net: Claimant) -> bool {
+        let claims = (self.0 >> CORE_SHIFT) as u16;
+        claims != (claims & 0x1F).wrapping_mul(net.core_key)
     }
 
     #[inline]
@@ -78,9 +94,13 @@ impl Cell {
         Self(self.0 & !(3 << 16) | (contact.max(self.pad_contact()) as u64) << 16)
     }
 
-    /// What to add to a cell, with wrapping, to claim it; its negation releases the claim.
-    pub(crate) fn claim(net: Claimant) -> u64 {
-        u64::from(net.key) << 32
+    /// Adds a claim `count` times; minus one takes it back.
+    #[inline]
+    pub(crate) fn claimed(self, net: Claimant, deep: bool, count: i16) -> Self {
+        let core =
+            ((self.0 >> CORE_SHIFT) as u16).wrapping_add(net.core_key.wrapping_mul(count as u16) * u16::from(deep));
+        let fringe = (u64::from(net.fringe_key) << FRINGE_SHIFT).wrapping_mul(count as u64);
+        Self((self.0 & !(0xFFFF << CORE_SHIFT) | u64::from(core) << CORE_SHIFT).wrapping_add(fringe))
     }
 }
 
@@ -91,9 +111,12 @@ mod tests {
     #[test]
     fn a_net_is_not_in_its_own_way() {
         let (ours, theirs) = (Claimant::new(NetId(0)), Claimant::new(NetId(1)));
-        let twice = Cell(Cell::claim(ours).wrapping_mul(2));
-        assert!(!twice.is_claimed_against(ours) && twice.is_claimed_against(theirs));
-        assert!(Cell(twice.0.wrapping_add(Cell::claim(theirs))).is_claimed_against(ours));
+        let twice = Cell::default().claimed(ours, true, 1).claimed(ours, false, 1);
+        assert!(!twice.is_claimed_against(ours) && !twice.is_deep_in_claim(ours));
+        assert!(twice.is_claimed_against(theirs) && twice.is_deep_in_claim(theirs));
+        let shared = twice.claimed(theirs, false, 1);
+        assert!(shared.is_claimed_against(ours) && !shared.is_deep_in_claim(ours));
+        assert_eq!(shared.claimed(theirs, false, -1), twice);
     }
 
     #[test]

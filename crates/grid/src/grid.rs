@@ -8,6 +8,9 @@ use rayon::prelude::*;
 use crate::raster::Plane;
 use crate::{Cell, Claimant, Ground, Lattice, guides};
 
+/// The share of a claim's radius within which a cell is deep in it.
+const CORE_SHARE: f64 = 0.45;
+
 /// A size of copper, under the rules of `net` and of all nets that the rules cannot tell from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
@@ -122,7 +125,7 @@ impl Grid {
         self.add_claims(layout, copper, claims_vias, -1);
     }
 
-    fn add_claims(&mut self, layout: &Layout, copper: &Copper, claims_vias: bool, count: i64) {
+    fn add_claims(&mut self, layout: &Layout, copper: &Copper, claims_vias: bool, count: i16) {
         let (lattice, plane) = (&self.lattice, self.lattice.size().plane());
         for Map { profile, cells } in &mut self.maps {
             match profile {
@@ -152,7 +155,7 @@ impl Cells<'_> {
     }
 }
 
-fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, copper: &Copper, count: i64) {
+fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, copper: &Copper, count: i16) {
     let ((a, b), lattice) = (copper.ends(), plane.lattice);
     let probe = profile.probe(layout.board(), plane.layer, a);
     let spacing = layout.spacing_to(&probe, copper.item(), Role::Copper, copper.layers(), false);
@@ -162,6 +165,8 @@ fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, copper: &Copper, 
         // The middle of a diagonal step comes nearer to a disc than its ends do.
         radius = Nm::round((radius.f64().powi(2) + lattice.pitch().f64().powi(2) / 2.0).sqrt());
     }
-    let claim = Cell::claim(Claimant::new(net)).wrapping_mul(count as u64);
-    lattice.within_capsule(a, b, radius, plane.layer, |site| plane.cells[site] = plane.cells[site].wrapping_add(claim));
+    let (claimant, core) = (Claimant::new(net), (radius.f64() * CORE_SHARE).powi(2));
+    lattice.within_capsule(a, b, radius, plane.layer, |site, squared_distance| {
+        plane.cells[site] = Cell(plane.cells[site]).claimed(claimant, squared_distance < core, count).0;
+    });
 }

@@ -203,9 +203,16 @@ impl Lattice {
         }
     }
 
-    /// Visits the site of every interior node that is nearer than `radius` to a segment.
+    /// Visits the site, with its squared distance, of every interior node that is nearer than `radius` to a segment.
     #[inline]
-    pub(crate) fn within_capsule(&self, a: Point, b: Point, radius: Nm, layer: LayerId, mut visit: impl FnMut(usize)) {
+    pub(crate) fn within_capsule(
+        &self,
+        a: Point,
+        b: Point,
+        radius: Nm,
+        layer: LayerId,
+        mut visit: impl FnMut(usize, f64),
+    ) {
         let along = (b - a).vec();
         let (per_length, limit) = (1.0 / along.hypot2().max(1.0), radius.f64().powi(2));
         let nudges = &self.nudges[layer.index() * self.size.plane()..][..self.size.plane()];
@@ -216,8 +223,9 @@ impl Lattice {
                 let offset =
                     (nudges[site] as usize).checked_sub(1).map_or(home, |index| (self.places[index] - a).vec());
                 let share = (offset.dot(along) * per_length).clamp(0.0, 1.0);
-                if (offset - along * share).hypot2() < limit {
-                    visit(site);
+                let squared = (offset - along * share).hypot2();
+                if squared < limit {
+                    visit(site, squared);
                 }
                 home.x += self.pitch.f64();
             }

@@ -1,0 +1,241 @@
+//! The copper round a dispute as short links between movable points, with the gaps that they must keep.
+
+use std::collections::VecDeque;
+
+use copperwave_board::rules::Item;
+use copperwave_board::{Copper, NetId, Nm, Point, Rect, Shape, Track, Vec2, Via};
+use copperwave_layout::{Owner, Part, Role};
+
+use crate::graph::Graph;
+use crate::router::Router;
+use crate::wiring::{Tie, Wiring};
+
+const LINK: Nm = Nm::from_um(300);
+
+/// No point moves further, so that the neighbours found at the start stay the only ones.
+const LEASH: Nm = Nm::from_um(400);
+
+/// Pushing a little too far settles a row of neighbours sooner.
+const OVERSHOOT: f64 = 1.4;
+
+/// Aimed for beyond the gap, to outlast rounding; in nanometres.
+const SPARE: f64 = 120.0;
+const ROUNDING: f64 = 8.0;
+
+const MOST_VISITS: usize = 25_000;
+
+struct Joint {
+    net: usize,
+    home: Point,
+    at: Point,
+    movable: bool,
+    ties: Vec<Tie>,
+    links: Vec<usize>,
+}
+
+struct Link<'r> {
+    copper: Copper,
+    joints: [usize; 2],
+    /// What it must keep its distance from, and that distance; found when the link is first looked at.
+    neighbours: Option<Vec<(Neighbour<'r>, f64)>>,
+}
+
+#[derive(Clone, Copy)]
+enum Neighbour<'r> {
+    Link(usize),
+    Fixed(&'r Shape),
+}
+
+pub struct Mesh<'r> {
+    router: &'r Router<'r>,
+    nets: Vec<NetId>,
+    joints: Vec<Joint>,
+    links: Vec<Link<'r>>,
+    /// The links in the area, with their boxes. The rest only wait to be written back.
+    local: Vec<(Rect, usize)>,
+    /// The links to look at.
+    restless: VecDeque<usize>,
+}
+
+impl<'r> Mesh<'r> {
+    pub fn new(router: &'r Router, places: &[Point], radius: Nm) -> Self {
+        let area = Rect::around(places.iter().copied()).unwrap_or_default().grown(radius + LINK + LEASH * 2);
+        let mut nets = Vec::new();
+        router.layout.near(area, router.board().all_layers(), |part| {
+            nets.extend(part.net.filter(|_| matches!(part.owner, Owner::Added(_))))
+        });
+        nets.sort_unstable();
+        nets.dedup();
+        let mut mesh =
+            Self { router, nets, joints: Vec::new(), links: Vec::new(), local: Vec::new(), restless: VecDeque::new() };
+        let within =
+            |at: Point, radius: Nm| area.contains(at) && places.iter().any(|place| place.distance(at) < radius.f64());
+        for net in 0..mesh.nets.len() {
+            mesh.add_net(net, area, |at| within(at, radius));
+        }
+        let is_disputed = |&&(_, link): &&(Rect, usize)| {
+            mesh.links[link].joints.iter().any(|&joint| within(mesh.joints[joint].at, Nm::from_um(1000)))
+        };
+        mesh.restless = mesh.local.iter().filter(is_disputed).map(|&(_, link)| link).collect();
+        mesh
+    }
+
+    fn add_net(&mut self, net: usize, area: Rect, is_movable: impl Fn(Point) -> bool) {
+        let wiring = &self.router.net(self.nets[net]).wiring;
+        let (graph, first) = (Graph::new(wiring), self.joints.len());
+        let joint = |at: Point, ties| Joint { net, home: at, at, movable: is_movable(at), ties, links: Vec::new() };
+        self.joints.extend(
+            graph
+                .vertices
+                .iter()
+                .map(|vertex| joint(vertex.at, vertex.ties.iter().map(|&tie| wiring.ties[tie]).collect())),
+        );
+        for (copper, ends) in wiring.copper.iter().zip(&graph.ends) {
+            let (start, end) = copper.ends();
+            let (count, mut from) = ((start.distance(end) / LINK.f64()) as i64 + 1, first + ends[0]);
+            for step in (1..count).filter(|_| Rect::spanning(start, end).overlaps(area)) {
+                let at = start + Point::new((end.x - start.x) * step / count, (end.y - start.y) * step / count);
+                if area.contains(at) {
+                    self.joints.push(joint(at, Vec::new()));
+                    self.add_link(*copper, [std::mem::replace(&mut from, self.joints.len() - 1), from], area);
+                }
+            }
+            self.add_link(*copper, [from, first + ends[1]], area);
+        }
+    }
+
+    fn add_link(&mut self, copper: Copper, joints: [usize; 2], area: Rect) {
+        let reach = copper.radius() + self.router.board().reach(copper.item()).half() + LEASH;
+        let bounds = Rect::spanning(self.joints[joints[0]].at, self.joints[joints[1]].at).grown(reach);
+        if bounds.overlaps(area) {
+            self.local.push((bounds, self.links.len()));
+        }
+        joints.iter().for_each(|&joint| self.joints[joint].links.push(self.links.len()));
+        self.links.push(Link { copper, joints, neighbours: None });
+    }
+
+    fn ends(&self, link: usize) -> [Point; 2] {
+        self.links[link].joints.map(|joint| self.joints[joint].at)
+    }
+
+    fn neighbours(&self, link: usize) -> Vec<(Neighbour<'r>, f64)> {
+        let (layout, copper, [a, b]) = (&self.router.layout, &self.links[link].copper, self.ends(link));
+        let reach = self.router.board().reach(copper.item());
+        let bounds = Rect::spanning(a, b).grown(copper.radius() + reach + LEASH * 2);
+        let mut found = Vec::new();
+        for &(_, index) in self.local.iter().filter(|&&(other, index)| index != link && other.overlaps(bounds)) {
+            let other = &self.links[index].copper;
+            if other.layers().meets(copper.layers())
+                && let Some(spacing) =
+                    layout.spacing_to(copper, other.item(), Role::Copper, other.layers(), other.net() == copper.net())
+            {
+                found.push((Neighbour::Link(index), (spacing.from_centre + other.radius()).f64()));
+            }
+        }
+        let own_pad = |part: &Part| {
+            let is_pad = matches!((copper, layout.item(part.owner)), (Copper::Via(_), Item::Pad(_)));
+            Some(copper.radius() + Nm::from_um(10)).filter(|room| is_pad && part.shape.distance_to(a) >= room.f64())
+        };
+        layout.near(bounds, copper.layers(), |part| {
+            let room = layout.spacing(copper, part).map(|spacing| spacing.from_centre).max(own_pad(part));
+            let fixed = room.filter(|_| !matches!(part.owner, Owner::Added(_)));
+            found.extend(fixed.map(|room| (Neighbour::Fixed(&part.shape), room.f64())));
+        });
+        found
+    }
+
+    /// The new wirings of the nets that moved, if all gaps could be made to hold, and the work that it took.
+    pub fn relaxed(mut self) -> (Option<Vec<(NetId, Wiring)>>, u64) {
+        let mut queued = vec![false; self.links.len()];
+        self.restless.iter().for_each(|&link| queued[link] = true);
+        for visit in 0..MOST_VISITS {
+            let Some(link) = self.restless.pop_front() else { return (Some(self.wirings()), visit as u64 * 4) };
+            queued[link] = false;
+            let neighbours = self.links[link].neighbours.take().unwrap_or_else(|| self.neighbours(link));
+            for &(neighbour, room) in &neighbours {
+                let Some(moved) = self.push_apart(link, neighbour, room) else { return (None, visit as u64 * 4) };
+                for &other in moved.into_iter().flatten().flat_map(|joint| &self.joints[joint].links) {
+                    if !std::mem::replace(&mut queued[other], true) {
+                        self.restless.push_back(other);
+                    }
+                }
+            }
+            self.links[link].neighbours = Some(neighbours);
+        }
+        (None, MOST_VISITS as u64 * 4)
+    }
+
+    /// Returns the joints that moved; `None` if the gap is short and nothing can give.
+    fn push_apart(&mut self, link: usize, neighbour: Neighbour, room: f64) -> Option<[Option<usize>; 4]> {
+        let [a, b] = self.ends(link);
+        let moving;
+        let other = match neighbour {
+            Neighbour::Fixed(shape) => shape,
+            Neighbour::Link(other) => {
+                let [a, b] = self.ends(other);
+                moving = Shape::Capsule { a, b, radius: Nm::ZERO };
+                &moving
+            }
+        };
+        if !other.bounds().overlaps(Rect::spanning(a, b).grown(Nm(room as i64 + 100))) {
+            return Some([None; 4]);
+        }
+        let shortfall = room + ROUNDING - other.distance_to_segment(a, b);
+        let is_pinned = |link: usize| self.links[link].joints.iter().all(|&joint| !self.joints[joint].movable);
+        // A dispute beyond the rim of the mesh is another knot's.
+        if shortfall <= 0.0 || (is_pinned(link) && !matches!(neighbour, Neighbour::Link(other) if !is_pinned(other))) {
+            return Some([None; 4]);
+        }
+        let (ours, theirs) = Shape::Capsule { a, b, radius: Nm::ZERO }.nearest_core_points(other);
+        let away = Some((ours - theirs).vec()).filter(|away| away.hypot2() > 1e6)?.normalize();
+        let shares = |link: usize, at: Point, sign: f64| {
+            let [a, b] = self.ends(link);
+            let along = if a == b { 0.0 } else { a.distance(at) / a.distance(b) };
+            [(self.links[link].joints[0], (1.0 - along) * sign), (self.links[link].joints[1], along * sign)]
+        };
+        let [first, second] = shares(link, ours, 1.0);
+        let [third, fourth] =
+            if let Neighbour::Link(other) = neighbour { shares(other, theirs, -1.0) } else { [(0, 0.0); 2] };
+        let step = (shortfall * OVERSHOOT + SPARE).min(LINK.f64() / 6.0);
+        let pushes = [first, second, third, fourth].map(|(joint, share)| {
+            Some((joint, share)).filter(|_| share.abs() > 0.02 && self.may_move(joint, away * step * share.signum()))
+        });
+        let inertia: f64 = pushes.iter().flatten().map(|(_, share)| share * share).sum();
+        pushes.iter().flatten().next()?;
+        Some(pushes.map(|push| {
+            let (joint, share) = push?;
+            self.joints[joint].at =
+                self.joints[joint].at + Point::round(away * step * (share / inertia).clamp(-1.5, 1.5));
+            Some(joint)
+        }))
+    }
+
+    fn may_move(&self, joint: usize, by: Vec2) -> bool {
+        let joint = &self.joints[joint];
+        let (to, plan) = (joint.at + Point::round(by * 1.5), self.router.plan.net(self.nets[joint.net]));
+        let stays_tied = |tie: &Tie| plan.terminals[tie.terminal.0].owner_at(to, tie.layer, Nm::ZERO).is_some();
+        joint.movable && to.distance(joint.home) < LEASH.f64() && joint.ties.iter().all(stays_tied)
+    }
+
+    fn wirings(&self) -> Vec<(NetId, Wiring)> {
+        let mut wirings = vec![None; self.nets.len()];
+        for joint in self.joints.iter().filter(|joint| joint.at != joint.home) {
+            wirings[joint.net] = Some(Wiring::default());
+        }
+        for (index, link) in self.links.iter().enumerate() {
+            let (Some(wiring), [start, end]) = (&mut wirings[self.joints[link.joints[0]].net], self.ends(index)) else {
+                continue;
+            };
+            match link.copper {
+                Copper::Track(track) => wiring.add_track(Track { start, end, ..track }),
+                Copper::Via(via) => wiring.copper.push(Copper::Via(Via { at: start, ..via })),
+            }
+        }
+        for joint in &self.joints {
+            if let Some(wiring) = &mut wirings[joint.net] {
+                wiring.ties.extend(joint.ties.iter().map(|&tie| Tie { at: joint.at, ..tie }));
+            }
+        }
+        self.nets.iter().zip(wirings).filter_map(|(&net, wiring)| Some((net, wiring?.normalised()))).collect()
+    }
+}

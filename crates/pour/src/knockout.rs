@@ -1,6 +1,6 @@
 //! What a zone must keep clear of, and the polygons that cut it out.
 
-use copperwave_board::rules::Item;
+use copperwave_board::rules::{Constraint, Item};
 use copperwave_board::{Board, Graphic, GraphicKind, LayerId, Nm, Pad, PadCopper, PadKind, Point, Rect, Shape, Zone};
 use copperwave_layout::{Layout, Owner, Part, Role};
 
@@ -37,7 +37,14 @@ impl Place<'_> {
     }
 
     fn edge_clearance(&self, item: Item) -> Nm {
-        self.board.edge_clearance(Item::Zone(self.zone), item, self.layer).value + EXTRA_CLEARANCE
+        let gap = self.board.edge_clearance(Item::Zone(self.zone), item, self.layer).value + EXTRA_CLEARANCE;
+        self.physical(Constraint::PhysicalClearance, item).map_or(gap, |physical| gap.max(physical))
+    }
+
+    /// A gap that a custom rule asks for whatever the nets.
+    fn physical(&self, constraint: Constraint, item: Item) -> Option<Nm> {
+        let limit = self.board.extra_clearance(constraint, Item::Zone(self.zone), item, self.layer, self.owns(item))?;
+        (limit.value > Nm::ZERO).then_some(limit.value + EXTRA_CLEARANCE)
     }
 
     /// The board's own items that bear on `window`, each widened by its clearance.
@@ -76,11 +83,17 @@ impl Place<'_> {
         match item {
             Item::Edge(_) => Some(self.edge_clearance(item)),
             Item::RuleArea(area) => (area.bans_pours && !self.zone.teardrop).then_some(Nm::ZERO),
-            _ if part.role != Role::Copper || self.owns(item) => None,
+            _ if part.role != Role::Copper => None,
             Item::Via(via) => {
-                let ring = via.diameter.half() - via.drill.half();
-                Some(self.clearance(item).max(self.hole_clearance(item) - ring))
+                let (from_ring, from_hole) = if self.owns(item) {
+                    let physical = |constraint| self.physical(constraint, item);
+                    (physical(Constraint::PhysicalClearance), physical(Constraint::PhysicalHoleClearance))
+                } else {
+                    (Some(self.clearance(item)), Some(self.hole_clearance(item)))
+                };
+                from_ring.max(from_hole.map(|gap| gap - (via.diameter.half() - via.drill.half())))
             }
+            _ if self.owns(item) => self.physical(Constraint::PhysicalClearance, item),
             Item::Graphic(graphic) if self.is_tied_by(graphic) => None,
             Item::Graphic(Graphic { kind: GraphicKind::Text, .. }) if is_letter(&part.shape) => None,
             // KiCad allows for its chords along the whole border of a drawing.

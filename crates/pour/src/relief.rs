@@ -93,8 +93,7 @@ pub(crate) fn rings_withheld(place: &Place, pad: &Pad) -> bool {
 impl Relief {
     fn new(place: &Place, pad: &Pad, copper: &PadCopper) -> Option<Self> {
         let (board, zone, layer) = (place.board, place.zone, place.layer);
-        let least = if pad.spoke_width.is_some() { zone.min_thickness } else { Nm::ZERO };
-        let width = board.spoke_width(pad, zone, layer).max(least).min(copper.size.0).min(copper.size.1);
+        let width = board.spoke_width(pad, zone, layer).min(copper.size.0).min(copper.size.1);
         if width < zone.min_thickness {
             return None;
         }

@@ -24,6 +24,8 @@ pub struct Leave {
 pub struct Prices {
     /// The surcharge for a step too near another net's copper; `None` forbids it.
     pub overlap: Option<u32>,
+    /// What a graze costs, in sixteenths of that.
+    pub graze: u32,
     /// The length of track that a via is worth.
     pub via: Nm,
     /// The surcharge for a step across a layer's grain.
@@ -72,11 +74,7 @@ impl<'a> NetField<'a> {
             overlap: prices.overlap.unwrap_or(1 << 16),
             cap: tune!("CAP", 8000).max(if prices.overlap.is_some() { 0.0 } else { 65536.0 }) as u32,
             spoil: tune!("SPOIL", 12) as u32,
-            weights: if prices.overlap.is_some() {
-                (tune!("WF", 6) as u32, tune!("WC", 80) as u32)
-            } else {
-                (2048, 2048)
-            },
+            weights: if prices.overlap.is_some() { (prices.graze, tune!("WC", 80) as u32) } else { (2048, 2048) },
             via_prices: [0, 5 * STEP, via / 2, if leave.via_in_pad { via * 2 + 300 * STEP } else { BLOCKED }],
         })
     }

@@ -28,34 +28,36 @@ enum Rung {
     Restart,
 }
 
-const RUNGS: [Rung; 19] = [
+const RUNGS: [Rung; 20] = [
+    Rung::Shake(Nm::from_um(2500)),
     Rung::Regrid(4.0),
-    Rung::Shake(Nm::from_um(2000)),
-    Rung::Shake(Nm::from_um(4000)),
     Rung::OpenPlanes,
-    Rung::Regrid(3.0),
-    Rung::Shake(Nm::from_um(3000)),
-    Rung::ViasInPads,
-    Rung::Regrid(6.0),
-    Rung::Shake(Nm::from_um(2000)),
-    Rung::Restart,
-    Rung::Regrid(4.0),
-    Rung::Shake(Nm::from_um(2000)),
-    Rung::Shake(Nm::from_um(5000)),
-    Rung::Regrid(5.0),
-    Rung::Shake(Nm::from_um(3000)),
-    Rung::Restart,
-    Rung::Regrid(4.0),
-    Rung::Shake(Nm::from_um(2000)),
+    Rung::Regrid(FIRST_FINENESS),
     Rung::Shake(Nm::from_um(4000)),
+    Rung::Regrid(3.0),
+    Rung::Shake(Nm::from_um(2500)),
+    Rung::ViasInPads,
+    Rung::Regrid(4.0),
+    Rung::Restart,
+    Rung::Shake(Nm::from_um(2500)),
+    Rung::Regrid(4.0),
+    Rung::Shake(Nm::from_um(2000)),
+    Rung::Regrid(6.0),
+    Rung::Restart,
+    Rung::Shake(Nm::from_um(4000)),
+    Rung::Regrid(3.0),
+    Rung::Restart,
+    Rung::Shake(Nm::from_um(2500)),
+    Rung::Regrid(4.0),
 ];
 
-/// Work without a gain after which the board is given up.
+/// Work without a gain after which a board that is nearly done is given up; a crowded one gets a quarter of it.
 const IDLE_WORK: u64 = 400_000_000;
 
 pub fn first_prices() -> Prices {
     Prices {
         overlap: None,
+        graze: 6,
         via: Nm::from_mm(tune!("VIA", 20.0)),
         cross_grain: tune!("GRAIN", 1) as u32,
         front_upright: false,
@@ -86,26 +88,27 @@ struct Climb<'r, 'a> {
 
 /// Leaves the router with the best legal routing found.
 pub fn climb(router: &mut Router, seed: u64) {
-    let on_offer = Leave { neck_down: true, cross_planes: tune!("XP", 0) > 0.0, ..Leave::default() };
-    let terms = Terms { prices: first_prices(), on_offer, patience: tune!("PAT", 30) as u32 };
+    let on_offer = Leave { neck_down: true, ..Leave::default() };
+    let terms = Terms { prices: first_prices(), on_offer, patience: tune!("PAT", 35) as u32 };
     let negotiation = Negotiation::new(router, &order(router, seed), terms);
     let mut climb = Climb { router, negotiation, random: fastrand::Rng::with_seed(seed), best: None, work_at_best: 0 };
     let mut disputes = climb.negotiate();
-    let mut regridded = false;
+    let mut tried_finer = false;
     for rung in RUNGS.into_iter().take(tune!("RUNGS", 99) as usize - 1) {
-        if disputes > CROWDED && climb.take(Rung::OpenPlanes) {
-            disputes = climb.negotiate();
-        }
-        // What is missing with no dispute left has no path at all, unless a finer grid finds one.
-        let hopeless = (disputes == 0 && regridded) || climb.router.work - climb.work_at_best > IDLE_WORK;
-        if hopeless || climb.best.as_ref().is_some_and(|&(missing, _)| missing == 0) || climb.router.clock.has_run_out()
-        {
+        if climb.should_stop() || (disputes == 0 && tried_finer) {
             break;
         }
-        if climb.take(rung) {
+        let is_finer = matches!(rung, Rung::Regrid(fineness) if fineness > FIRST_FINENESS);
+        // What is missing with no dispute left has no path at all, unless a finer grid finds one.
+        let suits = match disputes {
+            0 => is_finer,
+            1..=CROWDED => true,
+            _ => !is_finer,
+        };
+        if (disputes > CROWDED && climb.take(Rung::OpenPlanes)) || (suits && climb.take(rung)) {
             disputes = climb.negotiate();
+            tried_finer |= is_finer;
         }
-        regridded = true;
     }
     if let Some((_, wirings)) = climb.best {
         router.restore(&wirings);
@@ -113,6 +116,12 @@ pub fn climb(router: &mut Router, seed: u64) {
 }
 
 impl Climb<'_, '_> {
+    fn should_stop(&self) -> bool {
+        let missing = self.best.as_ref().map_or(usize::MAX, |&(missing, _)| missing);
+        let stamina = if missing > CROWDED { IDLE_WORK / 4 } else { IDLE_WORK };
+        missing == 0 || self.router.work - self.work_at_best > stamina || self.router.clock.has_run_out()
+    }
+
     /// Returns whether the rung changes anything on this board.
     fn take(&mut self, rung: Rung) -> bool {
         let terms = &mut self.negotiation.terms;
@@ -147,7 +156,6 @@ impl Climb<'_, '_> {
 
     fn regrid(&mut self, fineness: f64) -> bool {
         let shift = (self.random.f64(), self.random.f64());
-        self.negotiation.terms.patience = tune!("PAT2", 50) as u32;
         survey(&self.router.layout, &self.router.plan, fineness, shift).map(|grid| self.router.use_grid(grid)).is_ok()
     }
 
@@ -155,13 +163,16 @@ impl Climb<'_, '_> {
     fn negotiate(&mut self) -> usize {
         let disputes = self.negotiation.run(self.router);
         let disputed = self.router.wirings();
-        if disputes > 0 && tune!("RAW", 0) == 0.0 {
+        if disputes > 0 {
             lift_disputes(self.router);
             fill_in(self.router, &order(self.router, 0), &first_prices());
             log::debug!("legal with {} connections missing", self.router.missing());
         }
-        if self.best.as_ref().is_none_or(|(missing, _)| self.router.missing() < *missing) {
-            self.best = Some((self.router.missing(), self.router.wirings()));
+        let (missing, fewest) = (self.router.missing(), self.best.as_ref().map_or(usize::MAX, |&(missing, _)| missing));
+        if missing < fewest {
+            self.best = Some((missing, self.router.wirings()));
+        }
+        if missing < fewest - fewest / 8 {
             self.work_at_best = self.router.work;
         }
         self.router.restore(&disputed);

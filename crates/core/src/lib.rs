@@ -103,9 +103,6 @@ pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> 
     match settings.wave {
         Wave::LeastCost => {
             ladder::climb(&mut router, settings.seed);
-            if tune!("RAW", 0) > 0.0 {
-                return Ok(Outcome { routing: router.routing(), ..Outcome::default() });
-            }
             let nets = ladder::order(&router, 0);
             let signals: Vec<_> = nets.iter().copied().filter(|&net| router.plan.net(net).poured.is_empty()).collect();
             log::debug!("polishing");

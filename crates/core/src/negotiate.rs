@@ -95,7 +95,7 @@ impl Negotiation {
             if disputes * 100 < milestone.0 * 88 || self.overlap < tune!("PSTALL", 200) {
                 milestone = (disputes, self.round);
             }
-            let patience = (self.terms.patience as usize * 40 / (milestone.0 + 40)).max(3);
+            let patience = (self.terms.patience as usize * 100 / (milestone.0 + 100)).max(4);
             if (self.round - milestone.1) as usize >= patience || router.clock.has_run_out() {
                 break;
             }
@@ -155,6 +155,7 @@ impl Negotiation {
                         .max(Nm::from_um(2000));
                 let prices = Prices {
                     via,
+                    graze: (6.0 + tries * tune!("WFG", 0.5)).min(tune!("WFMAX", 30)) as u32,
                     greed: (prices.greed + tries * (shared.work as f64 / tune!("GGW", 100e6)).min(0.04))
                         .min(tune!("GMAX", 3.0)),
                     ..prices
@@ -197,7 +198,7 @@ impl Negotiation {
                 continue;
             }
             let Some((job, disputed)) = self.prepare(router, net, retry.contains(&net)) else { continue };
-            let step = (tune!("HIST", 8) + tune!("HG", 0.3) * f64::from(router.net(net).tries)) as u32;
+            let step = (tune!("HIST", 5) + tune!("HG", 0.15) * f64::from(router.net(net).tries)) as u32;
             disputed.into_iter().for_each(|node| router.grid.ground.add_history(node, step));
             if !job.rivals.is_empty() {
                 self.count_try(router, net);
@@ -309,7 +310,7 @@ pub fn disputed_cells(router: &Router, copper: &Copper, obstruction: &Obstructio
     let lattice = &router.grid.lattice;
     let layer = if let Copper::Track(track) = copper { track.layer } else { lattice.via_plane() };
     let (a, b) = copper.ends();
-    let radius = Nm::round((lattice.pitch().f64() * 1.1).max(obstruction.spacing.limit.value.f64() * tune!("HR", 0.0)));
+    let radius = Nm::round(lattice.pitch().f64() * tune!("HR", 2.1));
     let reach = (obstruction.spacing.from_centre + lattice.pitch() * 3 / 4).f64();
     let under = Shape::Capsule { a, b, radius };
     let in_dispute = |place: Point| under.contains(place) && obstruction.part.shape.distance_to(place) < reach;

@@ -20,6 +20,7 @@ const SMALL_TREE: usize = 7;
 pub fn prices() -> Prices {
     Prices {
         overlap: None,
+        graze: 0,
         via: Nm::from_mm(tune!("PVIA", 20.0)),
         cross_grain: 0,
         front_upright: false,

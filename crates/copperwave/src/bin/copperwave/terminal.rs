@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
 use copperwave::{BoardReport, Detail, Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -46,7 +47,9 @@ impl Terminal {
         let template = if boards.is_some() { "{bar:24} {pos}/{len} boards" } else { "{spinner}" };
         let style = ProgressStyle::with_template(&format!("{template} {{elapsed}} {{wide_msg}}"));
         let bar = ProgressBar::new(boards.unwrap_or(1) as u64).with_finish(ProgressFinish::AndClear);
-        Bar(bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        bar.enable_steady_tick(Duration::from_millis(200));
+        Bar(bar)
     }
 }
 
@@ -55,11 +58,7 @@ pub struct Bar(ProgressBar);
 
 impl Bar {
     pub fn show(&self, Progress { stage, round, connections_left }: Progress) {
-        // Quick work is over before a bar could be read.
-        if !self.0.is_hidden() && self.0.elapsed().as_millis() > 300 {
-            self.0.set_message(format!("{stage}, round {round}: {connections_left} connections left"));
-            self.0.tick();
-        }
+        self.0.set_message(format!("{stage}, round {round}: {connections_left} connections left"));
     }
 
     /// Counts a board, and keeps the bar out of the way of `say`.

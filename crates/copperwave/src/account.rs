@@ -3,14 +3,14 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use copperwave_board::{Board, NetId};
+use copperwave_board::{Board, CompromiseKind, NetId};
 use copperwave_core::Outcome;
 use copperwave_layout::{Fault, Finding, Layout, Origin};
 use copperwave_pour::{Filler, Starved, starved_thermals};
 use copperwave_report::{Kind, Remark, likely_slips};
 
 use crate::choice::Choice;
-use crate::inspect::{is_checked_anyway, remark, starved_remark};
+use crate::inspect::{remark, starved_remark, unchecked_rules};
 use crate::vet::Vetted;
 
 pub fn remarks(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vetted) -> Vec<Remark> {
@@ -20,7 +20,10 @@ pub fn remarks(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vette
     // Warnings that the board came with are for `check` to list.
     remarks.extend(faults.filter(|(origin, said)| said.kind != Kind::Warning || *origin == Origin::Added).map(|f| f.1));
     remarks.extend(starved(board, choice, &vetted.starved));
-    let compromises = outcome.compromises.iter().filter(|compromise| !is_checked_anyway(compromise));
+    remarks.extend(unchecked_rules(board, choice));
+    // Starved thermals were counted afresh, on the copper that is written.
+    let compromises =
+        outcome.compromises.iter().filter(|last| !matches!(last.kind, CompromiseKind::StarvedThermal { .. }));
     remarks.extend(compromises.map(|compromise| Remark::compromise(board, compromise)));
     remarks.extend(likely_slips(board, &vetted.routing));
     remarks.extend(vetted.rejected.iter().map(|finding| {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use copperwave_board::rules::Severity;
-use copperwave_board::{Board, Compromise, CompromiseKind, NetId};
+use copperwave_board::{Board, NetId};
 use copperwave_import::Document;
 use copperwave_layout::{Fault, Finding, Layout, Origin, Subject};
 use copperwave_pour::{Starved, starved_thermals};
@@ -15,8 +15,8 @@ use crate::choice::Choice;
 
 /// Judges a board as it is saved, fills included.
 ///
-/// Open connections and errors on tracks, vias and fills leave it unfinished. Faults among pads, starved thermals
-/// and warnings are listed too, and do not.
+/// Open connections, errors on tracks, vias and fills, and rules that cannot be checked leave it unfinished. Faults
+/// among pads, starved thermals and warnings are listed too, and do not.
 pub fn check(board: impl AsRef<Path>) -> Result<BoardReport, Error> {
     let (path, started) = (board.as_ref(), Instant::now());
     let document = copperwave_import::load(path)?;
@@ -24,7 +24,7 @@ pub fn check(board: impl AsRef<Path>) -> Result<BoardReport, Error> {
     let findings = copperwave_layout::check(&layout, &board.fills);
     let mut remarks: Vec<_> = findings.iter().map(|finding| remark(board, finding, &Choice::ALL)).collect();
     remarks.extend(starved_thermals(&layout, &board.fills).iter().map(|starved| starved_remark(board, starved, false)));
-    remarks.extend(reading_notes(&document));
+    remarks.extend(unchecked_rules(board, &Choice::ALL).chain(reading_notes(&document)));
     if board.fills.is_empty() && board.zones.iter().any(|zone| zone.net.is_some()) {
         remarks.push(Remark::new(Kind::Note, "the zones are not filled, so they join nothing"));
     }
@@ -34,6 +34,18 @@ pub fn check(board: impl AsRef<Path>) -> Result<BoardReport, Error> {
 
 pub(crate) fn reading_notes(document: &Document) -> impl Iterator<Item = Remark> {
     document.notes.iter().map(|note| Remark::new(Kind::Note, note.to_string()))
+}
+
+/// No success is claimed for a chosen net under a rule that KiCad enforces and we cannot.
+pub(crate) fn unchecked_rules<'a>(board: &'a Board, choice: &'a Choice) -> impl Iterator<Item = Remark> + 'a {
+    board.rules.custom.unhonoured.iter().map(|rule| {
+        let counts = rule.severity == Severity::Error && rule.nets.iter().any(|&net| choice.includes(Some(net)));
+        if !counts {
+            return Remark::new(Kind::Note, rule.describe(board));
+        }
+        let remedy = "run KiCad's design rule check, or route these nets yourself and give them to --skip-nets";
+        Remark { remedy: Some(remedy.to_owned()), ..Remark::new(Kind::UncheckedRule, rule.describe(board)) }
+    })
 }
 
 /// A fault counts against the board only if it is on the routing of a chosen net.
@@ -59,11 +71,6 @@ pub(crate) fn starved_remark(board: &Board, starved: &Starved, counts: bool) -> 
     let text = format!("{name} has {spokes} of {needed} thermal spokes on {layer}, at {}", pad.position);
     let kind = if counts { Kind::StarvedThermal } else { Kind::OtherFault };
     Remark::new(kind, text).on_net(board, pad.net).at(pad.position)
-}
-
-/// The check finds these itself, on the copper that is written.
-pub(crate) fn is_checked_anyway(compromise: &Compromise) -> bool {
-    matches!(compromise.kind, CompromiseKind::StarvedThermal { .. })
 }
 
 /// `None` for what is not a track, a via or a fill.

@@ -161,7 +161,7 @@ impl Kind {
             }
             Self::Fault => (Weight::Problem, "fault on the board"),
             Self::StarvedThermal => (Weight::Problem, "starved thermal"),
-            Self::UncheckedRule => (Weight::Problem, "not checked"),
+            Self::UncheckedRule => (Weight::Problem, "not claimed"),
             Self::NeckDown => (Weight::Compromise, "neck-down"),
             Self::ViaInPad => (Weight::Compromise, "via in pad"),
             Self::TrackOnPlane => (Weight::Compromise, "track on a plane"),

@@ -1,0 +1,9 @@
+//! Tiny boards, each read through the public interface.
+
+mod boards;
+mod custom_rules;
+mod files;
+mod geometry;
+mod limits;
+mod outlines;
+mod settings;

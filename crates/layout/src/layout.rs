@@ -2,7 +2,7 @@
 
 use copperwave_board::rules::Item;
 use copperwave_board::{
-    Board, Copper, LayerSet, MaskOpening, NetId, Nm, PadId, PadKind, Point, Rect, Region, Routing, Shape, Track, Via,
+    Board, Copper, LayerSet, MaskOpening, NetId, Nm, PadId, PadKind, Point, Rect, Region, Routing, Shape, Track, Via, Zone,
 };
 
 use crate::bins::Bins;
@@ -118,9 +118,18 @@ impl<'b> Layout<'b> {
         }
     }
 
+    /// A pour counts as bared wherever the opening reaches beyond its clearance from the other copper there.
     fn only_net_under(&self, opening: &MaskOpening) -> Option<NetId> {
-        let mut nets = self.exposed_by(opening).into_iter().map(|part| part.net);
-        nets.next().filter(|&first| nets.all(|net| net == first)).flatten()
+        let (exposed, layer) = (self.exposed_by(opening), self.board.outer_layer(opening.side));
+        let bares = |zone: &Zone| {
+            opening.shapes.iter().flat_map(Shape::edges).any(|(corner, _)| {
+                exposed.iter().all(|part| part.shape.distance_to(corner) > zone.clearance.f64())
+                    && zone.outline.iter().any(|region| region.contains(corner))
+            })
+        };
+        let first = exposed.first()?.net;
+        let mut foreign_pours = self.board.zones.iter().filter(|zone| zone.layers.contains(layer) && zone.net != first);
+        first.filter(|_| exposed.iter().all(|part| part.net == first) && !foreign_pours.any(bares))
     }
 
     /// The copper that an opening in the solder mask bares, or comes too near to.

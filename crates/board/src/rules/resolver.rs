@@ -187,6 +187,9 @@ impl Board {
             (Some(expansion), None) | (None, Some(expansion)) => expansion + mask.to_copper,
             (Some(one), Some(other)) => (one + other + mask.min_web).max(one.max(other) + mask.to_copper),
         };
+        // KiCad squares the distance that it asks of a via's centre, so one far below zero asks for room again.
+        let mirrored = [a, b].into_iter().filter_map(|item| if let Item::Via(via) = item { Some(via) } else { None });
+        let value = mirrored.map(|via| -value - via.diameter).fold(value, Nm::max);
         Some(Limit::new(value, Source::SolderMask))
     }
 
@@ -194,7 +197,7 @@ impl Board {
     pub fn reach(&self, item: Item) -> Nm {
         let (minimums, mask) = (&self.rules.minimums, &self.rules.mask);
         let expansion = match item {
-            Item::Pad(pad) => pad.mask_expansion.into_iter().max().flatten().unwrap_or_default(),
+            Item::Pad(pad) => pad.mask_expansion.into_iter().flatten().map(|margin| margin.max(-margin)).max().unwrap_or_default(),
             _ => mask.expansion,
         };
         let particular = match item {

@@ -154,19 +154,11 @@ impl Pours<'_, '_> {
         }
     }
 
-    /// Feeds starved thermals. The tracks that do so are in the layout but in no wiring.
+    /// Feeds starved thermals. The tracks that do so keep clear of other fills, and are in the layout but in no wiring.
     fn finish(mut self) -> Vec<Fill> {
         let fills = std::mem::take(&mut self.fills);
         let fills = self.filler.without_islands(&self.router.layout, fills);
-        let added = feed_thermals(&mut self.router.layout, &fills);
-        if added.is_empty() {
-            return fills;
-        }
-        let fed = self.filler.fill(&self.router.layout);
-        if self.open_with(&fed).iter().zip(&self.open).all(|(now, before)| now <= before) {
-            return fed;
-        }
-        added.into_iter().for_each(|id| _ = self.router.layout.remove(id));
+        feed_thermals(&mut self.router.layout, &fills);
         fills
     }
 }

@@ -25,7 +25,7 @@ fn ends_in_comment(text: &[u8]) -> bool {
     // A file on one line must not be searched to its start for each item.
     const LONGEST_COMMENT: usize = 1024;
     let tail = &text[text.len().saturating_sub(LONGEST_COMMENT)..];
-    match tail.iter().rposition(|&byte| byte == b'\n') {
+    match tail.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) {
         Some(newline) => tail[newline..].trim_ascii_start().starts_with(b"#"),
         None => true,
     }

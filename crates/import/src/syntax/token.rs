@@ -28,6 +28,10 @@ fn is_blank(byte: u8) -> bool {
     byte <= b' '
 }
 
+fn ends_line(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
 #[inline]
 fn ends_atom(byte: u8) -> bool {
     is_blank(byte) || byte == b'(' || byte == b')'
@@ -51,7 +55,7 @@ impl<'a> Tokens<'a> {
                     (Token::Quoted(&self.source[self.start + 1..quote]), quote + 1)
                 }
                 Some(b'#') if self.begins_line(self.start) => {
-                    self.end = self.find(self.start, |byte| byte == b'\n');
+                    self.end = self.find(self.start, ends_line);
                     continue;
                 }
                 Some(_) => {
@@ -82,7 +86,7 @@ impl<'a> Tokens<'a> {
                     at = self.closing_quote(at)?;
                     string_end = at + 1;
                 }
-                Some(b'#') if self.begins_line(at) => at = self.find(at, |byte| byte == b'\n') - 1,
+                Some(b'#') if self.begins_line(at) => at = self.find(at, ends_line) - 1,
                 Some(_) => {}
             }
             at += 1;
@@ -133,7 +137,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn begins_line(&self, at: usize) -> bool {
-        self.source[..at].iter().rev().find(|&&byte| byte == b'\n' || !is_blank(byte)).is_none_or(|&byte| byte == b'\n')
+        self.source[..at].iter().copied().rfind(|&byte| ends_line(byte) || !is_blank(byte)).is_none_or(ends_line)
     }
 }
 

@@ -19,6 +19,7 @@ fn line_endings_marks_spacing_and_comments_change_nothing() {
         clean.replace('\n', " "),
         clean.replace(" (", "(").replace(") ", ")"),
         clean.replace('(', "\t( ").replace(')', " )\n\n"),
+        clean.replace('\n', "\r# a comment\r"),
         clean.replace("(at ", "\n  # a \"comment (\n(at "),
     ];
     for variant in variants {

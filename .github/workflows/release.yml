@@ -39,6 +39,7 @@ jobs:
           for shell in bash zsh fish powershell; do
             "$PROGRAM" completions "$shell" >"$NAME/completions/copperwave.$shell"
           done
+          "$PROGRAM" plugin package -o "dist/$NAME-kicad.zip"
           if [ "$RUNNER_OS" = Windows ]; then 7z a "dist/$NAME.zip" "$NAME"; else tar czf "dist/$NAME.tar.gz" "$NAME"; fi
       - uses: actions/upload-artifact@v4
         with:

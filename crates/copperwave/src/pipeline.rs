@@ -145,6 +145,11 @@ impl Routed {
         &self.report
     }
 
+    /// For a caller that has more to say before the reports are written.
+    pub fn report_mut(&mut self) -> &mut BoardReport {
+        &mut self.report
+    }
+
     /// The board file: the input's bytes with the new copper spliced in.
     pub fn bytes(&self) -> &[u8] {
         &self.files.board

@@ -66,6 +66,16 @@ impl Document {
         self.net_numbers[net.index()]
     }
 
+    /// The items that the board's tracks were read from, in the same order.
+    pub fn track_spans(&self) -> impl Iterator<Item = Span<'_>> {
+        self.places.tracks.iter().map(|place| Span::new(&self.source, place.clone()))
+    }
+
+    /// The items that the board's vias were read from, in the same order.
+    pub fn via_spans(&self) -> impl Iterator<Item = Span<'_>> {
+        self.places.vias.iter().map(|place| Span::new(&self.source, place.clone()))
+    }
+
     pub fn zone_origin(&self, zone: ZoneId) -> ZoneOrigin<'_> {
         let place = self.places.zones[zone.index()].clone();
         place.map_or(ZoneOrigin::Added, |range| ZoneOrigin::File(Span::new(&self.source, range)))

@@ -4,6 +4,7 @@ mod batch;
 mod files;
 mod inspect;
 mod partial;
+mod plugin;
 mod properties;
 mod reports;
 mod route;

@@ -2,6 +2,7 @@
 
 mod inspect;
 mod manual;
+mod plugin;
 mod route;
 mod terminal;
 
@@ -48,6 +49,9 @@ enum Command {
     Check(inspect::Check),
     /// Draw a board's copper and open connections to SVG or PNG
     Draw(inspect::Draw),
+    /// Put a button for routing into KiCad's PCB editor
+    #[command(subcommand)]
+    Plugin(plugin::Plugin),
     /// Print a script of completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -64,6 +68,7 @@ fn main() -> ExitCode {
         Command::Route(route) => route.run(&terminal),
         Command::Check(check) => check.run(&terminal),
         Command::Draw(draw) => draw.run(&terminal),
+        Command::Plugin(plugin) => plugin.run(&terminal),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
     };

@@ -1,0 +1,103 @@
+//! `copperwave plugin`: the button in KiCad's PCB editor.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use copperwave::{BoardReport, Detail, Options, Reports, Verdict};
+use copperwave_plugin::{Applied, Editor};
+
+use crate::Outcome;
+use crate::terminal::Terminal;
+
+#[derive(clap::Subcommand)]
+pub enum Plugin {
+    /// Add the button to every KiCad 9 or later of this user
+    Install {
+        /// Use this plugins folder instead
+        #[arg(long)]
+        dir: Option<PathBuf>,
+    },
+    /// Write a package for KiCad's plugin manager
+    Package {
+        #[arg(short, long, value_name = "FILE", default_value = "copperwave-kicad.zip")]
+        output: PathBuf,
+    },
+    /// Route the board that is open in KiCad; this is what the button calls
+    Run {
+        #[arg(value_enum, default_value = "route")]
+        action: Action,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Action {
+    Route,
+    Reroute,
+    Repair,
+}
+
+impl Plugin {
+    pub fn run(self, terminal: &Terminal) -> Outcome {
+        let program = || env::current_exe().and_then(fs::read);
+        match self {
+            Self::Install { dir } => {
+                for folder in dir.map_or_else(copperwave_plugin::plugin_folders, |dir| Ok(vec![dir]))? {
+                    let installed = copperwave_plugin::install(&program()?, &folder)?;
+                    terminal.say(format_args!("Installed in {}", installed.display()))?;
+                }
+                terminal.say("In KiCad, turn on Preferences > Plugins > Enable KiCad API, and start it again.")?;
+            }
+            Self::Package { output } => {
+                copperwave_plugin::write_package(&program()?, &output)?;
+                terminal.say(format_args!("Wrote {}", output.display()))?;
+            }
+            Self::Run { action } => return press(action, terminal),
+        }
+        Ok(0)
+    }
+}
+
+/// KiCad has no window for a plugin's words, so whatever needs the user's eye goes to the browser.
+fn press(action: Action, terminal: &Terminal) -> Outcome {
+    let mut editor = Editor::connect()?;
+    let board = editor.board_path();
+    let reports = route(&mut editor, &board, action)
+        .unwrap_or_else(|error| Reports::bare(BoardReport::failed(board.display().to_string(), error.to_string())));
+    let verdict = reports.verdict();
+    if verdict != Verdict::Finished {
+        reports.boards().iter().for_each(|report| terminal.error(report.summary(Detail::Brief)));
+    }
+    let name = board.file_stem().unwrap_or_default().to_string_lossy();
+    let page = reports.write(&board.with_file_name(format!("{name}-copperwave")))?;
+    if verdict != Verdict::Finished {
+        open::that_detached(&page).map_err(|error| format!("cannot open {}: {error}", page.display()))?;
+    }
+    Ok(verdict.exit_code())
+}
+
+fn route(editor: &mut Editor, board: &Path, action: Action) -> Result<Reports, Box<dyn Error>> {
+    let options = options(board, action, editor.selected_nets()?)?;
+    let snapshot = editor.snapshot()?;
+    let mut routed = copperwave::route(snapshot.board(), &options)?;
+    routed.report_mut().board = board.display().to_string();
+    if editor.apply(&snapshot, routed.bytes(), "Route with copperwave")? == Applied::InTwoSteps {
+        let text = "KiCad could not refill these zones in the same step, so it takes two undos to restore the board";
+        routed.report_mut().remarks.push(copperwave::Remark::new(copperwave::Kind::Note, text));
+    }
+    Ok(Reports::of(&routed)?)
+}
+
+/// Those of the project's `copperwave.toml`, except that only the button decides whether copper is lifted, and that
+/// zones are for the editor to add.
+fn options(board: &Path, action: Action, selected: Option<Vec<String>>) -> Result<Options, Box<dyn Error>> {
+    let nets = match (selected, action) {
+        (Some(nets), _) if nets.is_empty() => return Err("nothing that is selected is on a net".into()),
+        (None, Action::Reroute) => return Err("select a part, pad or track of each net to reroute".into()),
+        // The part that was just moved is still selected, but it may have landed on any net's tracks.
+        (_, Action::Repair) => Vec::new(),
+        (nets, _) => nets.unwrap_or_default(),
+    };
+    let options = Options { nets, ..Options::default() }.with_file_in(board.parent())?;
+    Ok(Options { reroute: action == Action::Reroute, repair: action == Action::Repair, pour: None, ..options })
+}

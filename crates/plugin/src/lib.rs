@@ -1,0 +1,14 @@
+//! The plugin for KiCad 9 and 10: a client of the PCB editor's IPC API, and the files that put it on the toolbar.
+//!
+//! It does not route. A caller takes a [`Snapshot`] from the [`Editor`], routes that file, and hands back the result.
+
+mod bundle;
+mod change;
+mod editor;
+mod error;
+mod messages;
+mod wire;
+
+pub use bundle::{install, plugin_folders, write_package};
+pub use editor::{Applied, Editor, Snapshot};
+pub use error::PluginError;

@@ -1,0 +1,199 @@
+"""Presses the plugin's button in KiCad's real PCB editor, on a virtual screen.
+
+    python3 crates/plugin/tests/editor.py PROGRAM [--kicad WRAPPER] [--pictures DIR]
+
+The editor gets settings, plugins and a socket of its own. The board is read by saving it, as a user would.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+FIXTURES = Path(__file__).resolve().parents[3] / "fixtures"
+WIDTH, HEIGHT = 1600, 900
+ICON_GREEN = bytes.fromhex("14503c")
+
+
+def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 180) -> T:
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.5)
+    return found
+
+
+def output(*command: str | Path) -> bytes:
+    return subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
+
+
+@contextmanager
+def running(*command: str | Path, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    process = subprocess.Popen(command, start_new_session=True, **options)
+    try:
+        yield process
+    finally:
+        os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+
+
+class Editor:
+    def __init__(self, board: Path, pictures: Path | None) -> None:
+        self.board, self.pictures = board, pictures
+        self.report = board.with_name(f"{board.stem}-copperwave") / "report.json"
+        search = ["xdotool", "search", "--onlyvisible", "--name", f"{board.stem}.*PCB Editor"]
+        self.window = wait_for("the editor", lambda: output(*search).decode().split())[0]
+        self.do("windowmove", self.window, 0, 0, "windowsize", self.window, WIDTH, HEIGHT)
+        time.sleep(5)
+        self.keys("Home")
+
+    def do(self, *words: object) -> None:
+        subprocess.run(["xdotool", *map(str, words)], check=True)
+        time.sleep(1)
+
+    def keys(self, *keys: str) -> None:
+        self.do("mousemove", WIDTH // 8, HEIGHT // 2, "windowfocus", self.window, "key", "--delay", 300, *keys)
+
+    def find(self, colour: bytes) -> tuple[int, int] | None:
+        """The first pixel of this colour, in reading order."""
+        pixels = output("import", "-window", "root", "-depth", "8", "rgb:-")
+        places = (match.start() // 3 for match in re.finditer(re.escape(colour), pixels) if match.start() % 3 == 0)
+        return next(((place % WIDTH, place // WIDTH) for place in places), None)
+
+    def press(self) -> dict[str, Any]:
+        """Clicks the button, and returns the report of the run."""
+        self.report.unlink(missing_ok=True)
+        x, y = wait_for("the button", lambda: self.find(ICON_GREEN))
+        self.do("mousemove", x + 8, y + 8, "click", 1)
+        wait_for("the report", self.report.exists)
+        time.sleep(2)
+        return json.loads(self.report.read_text())["boards"][0]
+
+    def saved(self) -> str:
+        before = self.board.stat().st_mtime_ns
+
+        def save() -> bool:
+            self.keys("ctrl+s")
+            return self.board.stat().st_mtime_ns != before
+
+        wait_for("the board to be saved", save)
+        return self.board.read_text()
+
+    def photograph(self, name: str) -> None:
+        if self.pictures:
+            subprocess.run(["import", "-window", "root", self.pictures / f"{name}.png"], check=True)
+
+
+class Bench:
+    def __init__(self, home: Path, arguments: argparse.Namespace) -> None:
+        self.home, self.pictures = home, arguments.pictures
+        variables = {"HOME": home, "TMPDIR": home, "KICAD_CONFIG_HOME": home / "config", "XDG_DATA_HOME": home / "data"}
+        own = ["env", *(f"{name}={value}" for name, value in variables.items())]
+        self.kicad = [*arguments.kicad, *own]
+        version = ".".join(output(*self.kicad, "kicad-cli", "version").decode().split(".")[:2])
+        settings = home / "config" / version
+        for folder in [settings, home / "data" / "kicad" / version]:
+            folder.mkdir(parents=True, exist_ok=True)
+        common = {
+            "api": {"enable_server": True},
+            "graphics": {"canvas_type": 2},
+            "do_not_show_again": {"data_collection_prompt": True, "update_check_prompt": True},
+        }
+        (settings / "kicad_common.json").write_text(json.dumps(common))
+        for table in ["fp_lib_table", "sym_lib_table", "design_block_lib_table"]:
+            (settings / table.replace("_", "-")).write_text(f"({table} (version 7))\n")
+        subprocess.run([*own, arguments.program.resolve(), "plugin", "install"], check=True)
+
+    @contextmanager
+    def editing(self, fixture: str, edit: Callable[[str], str] = str) -> Iterator[Editor]:
+        folder = Path(tempfile.mkdtemp(dir=self.home))
+        for file in FIXTURES.glob(f"{fixture}.kicad_[pd][cr][bou]"):
+            shutil.copy(file, folder)
+        board = folder / f"{Path(fixture).name}.kicad_pcb"
+        board.write_text(edit(board.read_text()))
+        with running(*self.kicad, "pcbnew", board, stderr=subprocess.DEVNULL):
+            try:
+                yield Editor(board, self.pictures)
+            except BaseException:
+                if self.pictures:
+                    subprocess.run(["import", "-window", "root", self.pictures / "failure.png"], check=False)
+                raise
+
+    def faults(self, board: Path) -> list[str]:
+        """What KiCad's own check finds, with the fills as they are."""
+        report = self.home / "drc.json"
+        report.unlink(missing_ok=True)
+        output(*self.kicad, "kicad-cli", "pcb", "drc", "--severity-error", "--format", "json", "-o", report, board)
+        found = json.loads(report.read_text())
+        return [fault["description"] for fault in found["violations"] + found["unconnected_items"]]
+
+
+def routed_nets(board: str) -> set[str]:
+    return set(re.findall(r"\(segment\s.*?\(net ([^\n]+)\)\n", board, re.S))
+
+
+def one_undo_restores_tracks_and_fills(bench: Bench) -> None:
+    with bench.editing("microcontroller") as editor:
+        editor.keys("b")
+        before = editor.saved()
+        assert "(filled_polygon" in before and not routed_nets(before)
+        report = editor.press()
+        editor.photograph("routed")
+        assert report["verdict"] == "finished", report
+        assert editor.saved().count("(via\n") == report["vias"]
+        assert bench.faults(editor.board) == []
+        editor.keys("ctrl+z")
+        editor.photograph("undone")
+        assert editor.saved() == before
+
+
+def unsaved_edits_count_and_what_is_open_is_explained(bench: Bench) -> None:
+    with bench.editing("unfinishable/thermometer") as editor:
+        editor.keys("ctrl+a", "r", "Escape")
+        report = editor.press()
+        assert any(remark["kind"] == "no_path" and remark["remedy"] for remark in report["remarks"]), report
+        assert routed_nets(editor.saved())
+        # Tracks laid for the board as it was saved would not fit the one that was turned.
+        still_open = sum(remark["kind"] == "no_path" for remark in report["remarks"])
+        assert bench.faults(editor.board) == ["Missing connection between items"] * still_open
+
+
+def a_failure_changes_nothing(bench: Bench) -> None:
+    with bench.editing("timer") as editor:
+        before = editor.saved()
+        editor.board.with_name("copperwave.toml").write_text('layers = ["Nowhere"]\n')
+        assert "no copper layer matches" in editor.press()["error"]
+        assert editor.saved() == before
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("--kicad", nargs=1, default=[], help="a wrapper that runs KiCad's programs")
+    parser.add_argument("--pictures", type=Path, help="a folder for screenshots")
+    parser.add_argument("--only", default="", help="part of the name of a test")
+    arguments = parser.parse_args()
+    tests = [one_undo_restores_tracks_and_fills, unsaved_edits_count_and_what_is_open_is_explained, a_failure_changes_nothing]
+    screen = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
+    with tempfile.TemporaryDirectory() as home, running(*screen, stdout=subprocess.PIPE) as server:
+        assert server.stdout
+        os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
+        bench = Bench(Path(home), arguments)
+        for test in (test for test in tests if arguments.only in test.__name__):
+            test(bench)
+            print(f"ok: {test.__name__}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

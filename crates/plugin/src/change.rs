@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use copperwave_board::{LayerId, NetId, Nm, Point, Side, Track, Via};
+use copperwave_board::{Board, LayerId, NetId, Nm, Point, Side, Track, Via};
 use copperwave_import::{Document, Span};
 use uuid::Uuid;
 
@@ -15,8 +15,10 @@ pub struct Change {
 }
 
 impl Change {
-    /// Invariant: `after` is `before` with copper spliced in and out, so the two number their nets alike.
-    pub fn between(before: &Document, after: &Document) -> Self {
+    /// `nets` are the editor's, whose numbers need not be those of the file; some versions go by number, some by name.
+    ///
+    /// Invariant: `after` is `before` with copper spliced in and out.
+    pub fn between(before: &Document, after: &Document, nets: &[api::Net]) -> Self {
         let (old, new) = (&before.board, &after.board);
         let (old_ids, new_ids) = (copper_ids(before), copper_ids(after));
         // A track that was lifted and laid again under a new id stays as it is.
@@ -30,10 +32,15 @@ impl Change {
         // Ids that follow from the whole board cannot be in use on it.
         let salt = Uuid::new_v5(&Uuid::NAMESPACE_OID, before.source());
         let fresh = |id: &String| Kiid { value: Uuid::new_v5(&salt, id.as_bytes()).to_string() };
+        let net = |net: Option<NetId>| {
+            let name = net.map_or("", |net| &new.net(net).name);
+            let known = nets.iter().find(|known| known.name == name).cloned();
+            known.unwrap_or_else(|| api::Net { code: None, name: name.to_owned() })
+        };
         let tracks = surplus(&new.tracks, &old.tracks).into_iter();
-        let tracks = tracks.map(|index| track(after, &new.tracks[index], fresh(&new_ids.tracks[index])));
+        let tracks = tracks.map(|index| track(new, &new.tracks[index], fresh(&new_ids.tracks[index]), net));
         let vias = surplus(&new.vias, &old.vias).into_iter();
-        let vias = vias.map(|index| via(after, &new.vias[index], fresh(&new_ids.vias[index])));
+        let vias = vias.map(|index| via(&new.vias[index], fresh(&new_ids.vias[index]), net));
         Self { created: tracks.chain(vias).collect(), deleted: deleted.map(|id| Kiid { value: id.clone() }).collect() }
     }
 
@@ -68,12 +75,12 @@ fn copper_ids(document: &Document) -> CopperIds {
     CopperIds { tracks: document.track_spans().map(id).collect(), vias: document.via_spans().map(id).collect() }
 }
 
-fn track(document: &Document, track: &Track, id: Kiid) -> Any {
+fn track(board: &Board, track: &Track, id: Kiid, net: impl Fn(Option<NetId>) -> api::Net) -> Any {
     let (start, end, width) = (point(track.start), point(track.end), api::Distance { value_nm: track.width.0 });
-    api::Track { id, start, end, width, layer: layer(document, track.layer), net: net(document, track.net) }.packed()
+    api::Track { id, start, end, width, layer: layer(board, track.layer), net: net(track.net) }.packed()
 }
 
-fn via(document: &Document, via: &Via, id: Kiid) -> Any {
+fn via(via: &Via, id: Kiid, net: impl Fn(Option<NetId>) -> api::Net) -> Any {
     let round = |diameter: Nm| api::Vector2 { x_nm: diameter.0, y_nm: diameter.0 };
     let (start_layer, end_layer, shape) = (api::LAYER_FRONT, api::LAYER_BACK, api::CIRCLE);
     let pad_stack = api::PadStack {
@@ -82,21 +89,16 @@ fn via(document: &Document, via: &Via, id: Kiid) -> Any {
         unconnected_layer_removal: api::KEEP_RINGS,
         copper_layers: vec![api::PadStackLayer { layer: start_layer, shape, size: round(via.diameter) }],
     };
-    api::Via { id, position: point(via.at), pad_stack, net: net(document, via.net), kind: api::VIA_THROUGH }.packed()
+    api::Via { id, position: point(via.at), pad_stack, net: net(via.net), kind: api::VIA_THROUGH }.packed()
 }
 
 fn point(at: Point) -> api::Vector2 {
     api::Vector2 { x_nm: at.x, y_nm: at.y }
 }
 
-fn layer(document: &Document, layer: LayerId) -> i32 {
-    let is_back = document.board.side_of(layer) == Some(Side::Back);
+fn layer(board: &Board, layer: LayerId) -> i32 {
+    let is_back = board.side_of(layer) == Some(Side::Back);
     if is_back { api::LAYER_BACK } else { api::LAYER_FRONT + i32::from(layer.0) }
-}
-
-/// By name alone. The editor's numbers need not be those of the file.
-fn net(document: &Document, net: Option<NetId>) -> api::Net {
-    api::Net { name: net.map(|net| document.board.net(net).name.clone()).unwrap_or_default() }
 }
 
 /// The names of the nets that an item of the editor is on; for a part, those of its pads.
@@ -162,7 +164,7 @@ mod tests {
         let via = r#"(via (at 4 5) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net "GND") (uuid "c"))"#;
         let after = board(&[&segment(1, "kept"), &segment(3, "a"), &segment(4, "b"), via]);
 
-        let change = Change::between(&before, &after);
+        let change = Change::between(&before, &after, &[]);
 
         assert_eq!(change.deleted, [Kiid { value: "lifted".into() }]);
         let [track, via] = &change.created[..] else { panic!("{change:?}") };
@@ -171,7 +173,7 @@ mod tests {
         assert_eq!((track.start.x_nm, track.width.value_nm, track.layer), (4_000_000, 250_000, api::LAYER_BACK));
         assert_eq!((via.position.y_nm, via.pad_stack.drill.diameter.x_nm), (5_000_000, 300_000));
         assert_ne!(track.id, via.id);
-        assert!(Change::between(&before, &before).is_empty());
+        assert!(Change::between(&before, &before, &[]).is_empty());
     }
 
     #[test]

@@ -89,7 +89,8 @@ impl Editor {
     /// zones. `name` is what the Edit menu calls the step. A failure before the refill leaves the board as it was.
     pub fn apply(&mut self, snapshot: &Snapshot, routed: &[u8], name: &str) -> Result<Applied, PluginError> {
         let before = copperwave_import::load(&snapshot.board())?;
-        let change = Change::between(&before, &self.parse(routed.to_vec())?);
+        let nets = self.ask(api::GetNets { board: self.document.clone() })?.nets;
+        let change = Change::between(&before, &self.parse(routed.to_vec())?, &nets);
         let zones = self.zones()?;
         if self.text()? != snapshot.text {
             return Err(PluginError::EditedMeanwhile);

@@ -100,11 +100,14 @@ messages! {
         2 message-repeated(item_ids: Vec<Kiid>)
     }
     RunAction in "common.commands" -> Status { 1 string(action: String) }
+    GetNets in "board.commands" -> Nets { 1 message-required(board: DocumentSpecifier) }
+    Nets { 1 message-repeated(nets: Vec<Net>) }
     RefillZones in "board.commands" -> () { 1 message-required(board: DocumentSpecifier) }
 
     Vector2 { 1 int64(x_nm: i64) 2 int64(y_nm: i64) }
     Distance { 1 int64(value_nm: i64) }
-    Net { 2 string(name: String) }
+    NetCode { 1 int32(value: i32) }
+    Net { 1 message-optional(code: Option<NetCode>) 2 string(name: String) }
     Track in "board.types" {
         1 message-required(id: Kiid)
         2 message-required(start: Vector2)

@@ -22,7 +22,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 FIXTURES = Path(__file__).resolve().parents[3] / "fixtures"
 WIDTH, HEIGHT = 1600, 900
-ICON_GREEN = bytes.fromhex("14503c")
+ICON_GREEN, FRONT_COPPER = bytes.fromhex("14503c"), bytes.fromhex("c83434")
+TOOLBAR, CANVAS = (0, 0, WIDTH, 100), (360, 120, 1300, 820)
 
 
 def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 180) -> T:
@@ -63,19 +64,25 @@ class Editor:
         time.sleep(1)
 
     def keys(self, *keys: str) -> None:
-        self.do("mousemove", WIDTH // 8, HEIGHT // 2, "windowfocus", self.window, "key", "--delay", 300, *keys)
+        self.do("mousemove", *CANVAS[:2], "windowfocus", self.window, "key", "--delay", 300, *keys)
 
-    def find(self, colour: bytes) -> tuple[int, int] | None:
-        """The first pixel of this colour, in reading order."""
-        pixels = output("import", "-window", "root", "-depth", "8", "rgb:-")
-        places = (match.start() // 3 for match in re.finditer(re.escape(colour), pixels) if match.start() % 3 == 0)
-        return next(((place % WIDTH, place // WIDTH) for place in places), None)
+    def click(self, colour: bytes, area: tuple[int, int, int, int], inset: int) -> None:
+        """Clicks just inside the first thing of this colour in an area, in reading order."""
+        left, top, right, bottom = area
+
+        def find() -> tuple[int, int] | None:
+            pixels = output("import", "-window", "root", "-depth", "8", "rgb:-")
+            starts = (match.start() for match in re.finditer(re.escape(colour), pixels))
+            places = (divmod(start // 3, WIDTH) for start in starts if start % 3 == 0)
+            return next(((x, y) for y, x in places if left <= x < right and top <= y < bottom), None)
+
+        x, y = wait_for(f"the colour {colour.hex()}", find)
+        self.do("mousemove", x + inset, y + inset, "click", 1)
 
     def press(self) -> dict[str, Any]:
         """Clicks the button, and returns the report of the run."""
         self.report.unlink(missing_ok=True)
-        x, y = wait_for("the button", lambda: self.find(ICON_GREEN))
-        self.do("mousemove", x + 8, y + 8, "click", 1)
+        self.click(ICON_GREEN, TOOLBAR, 8)
         wait_for("the report", self.report.exists)
         time.sleep(2)
         return json.loads(self.report.read_text())["boards"][0]
@@ -114,9 +121,14 @@ class Bench:
         for table in ["fp_lib_table", "sym_lib_table", "design_block_lib_table"]:
             (settings / table.replace("_", "-")).write_text(f"({table} (version 7))\n")
         subprocess.run([*own, arguments.program.resolve(), "plugin", "install"], check=True)
+        self.manifest = home / "data" / "kicad" / version / "plugins" / "copperwave" / "plugin.json"
 
     @contextmanager
-    def editing(self, fixture: str, edit: Callable[[str], str] = str) -> Iterator[Editor]:
+    def editing(self, fixture: str, edit: Callable[[str], str] = str, button: str = "route") -> Iterator[Editor]:
+        manifest = json.loads(self.manifest.read_text())
+        for action in manifest["actions"]:
+            action["show-button"] = action["identifier"] == button
+        self.manifest.write_text(json.dumps(manifest))
         folder = Path(tempfile.mkdtemp(dir=self.home))
         for file in FIXTURES.glob(f"{fixture}.kicad_[pd][cr][bou]"):
             shutil.copy(file, folder)
@@ -169,6 +181,39 @@ def unsaved_edits_count_and_what_is_open_is_explained(bench: Bench) -> None:
         assert bench.faults(editor.board) == ["Missing connection between items"] * still_open
 
 
+def a_zone_keeps_the_settings_that_the_api_lacks(bench: Bench) -> None:
+    def smooth(board: str) -> str:
+        return board.replace("(thermal_gap", "(smoothing fillet) (radius 1) (thermal_gap")
+
+    with bench.editing("microcontroller", smooth) as editor:
+        editor.keys("b")
+        before = editor.saved()
+        report = editor.press()
+        assert editor.saved().count("(smoothing fillet)") == before.count("(smoothing fillet)") > 0
+        assert bench.faults(editor.board) == []
+        editor.keys(*["ctrl+z"] * (1 + any("two undos" in remark["text"] for remark in report["remarks"])))
+        assert editor.saved() == before
+
+
+def only_the_selected_net_is_rerouted(bench: Bench) -> None:
+    def with_stray_track(board: str) -> str:
+        corner = re.search(r"\(footprint.*?\(at (\S+) ([^\s)]+)", board, re.S)
+        assert corner
+        x, y = float(corner[1]), float(corner[2]) + 6
+        track = f'(segment (start {x} {y}) (end {x + 1} {y}) (width 0.777) (layer "B.Cu") (net "VCC"))'
+        return f"{board.rstrip()[:-1]}{track})"
+
+    with bench.editing("unfinishable/thermometer", with_stray_track, "reroute") as editor:
+        before = editor.saved()
+        editor.click(FRONT_COPPER, CANVAS, 4)
+        report = editor.press()
+        assert (report["verdict"], report["lifted"]) == ("finished", 1), report
+        after = editor.saved()
+        assert routed_nets(after) == {'"VCC"'} and "(width 0.777)" not in after
+        editor.keys("ctrl+z")
+        assert editor.saved() == before
+
+
 def a_failure_changes_nothing(bench: Bench) -> None:
     with bench.editing("timer") as editor:
         before = editor.saved()
@@ -184,7 +229,13 @@ def main() -> None:
     parser.add_argument("--pictures", type=Path, help="a folder for screenshots")
     parser.add_argument("--only", default="", help="part of the name of a test")
     arguments = parser.parse_args()
-    tests = [one_undo_restores_tracks_and_fills, unsaved_edits_count_and_what_is_open_is_explained, a_failure_changes_nothing]
+    tests = [
+        one_undo_restores_tracks_and_fills,
+        unsaved_edits_count_and_what_is_open_is_explained,
+        a_zone_keeps_the_settings_that_the_api_lacks,
+        only_the_selected_net_is_rerouted,
+        a_failure_changes_nothing,
+    ]
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
     with tempfile.TemporaryDirectory() as home, running(*screen, stdout=subprocess.PIPE) as server:
         assert server.stdout

@@ -22,6 +22,8 @@ pub enum Cause {
     NoPath { blockers: Vec<String>, gap: Nm, needed: Nm, rule: String },
     /// A pad lies off the board, or the two lie on separate boards.
     OffBoard,
+    /// On a board with one side of copper and no plating, the first pad cannot be soldered to that side.
+    Unsolderable,
     /// Other nets hold the only ways.
     Congestion { rivals: Vec<NetId> },
     /// The time limit or the user ended the run first.

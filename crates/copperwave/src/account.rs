@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use copperwave_board::{Board, CompromiseKind, NetId};
+use copperwave_board::{Board, CompromiseKind, LayerId, NetId, Routing};
 use copperwave_core::Outcome;
 use copperwave_layout::{Fault, Finding, Layout, Origin};
 use copperwave_pour::{Filler, Starved, starved_thermals};
@@ -25,6 +25,7 @@ pub fn remarks(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vette
     let compromises =
         outcome.compromises.iter().filter(|last| !matches!(last.kind, CompromiseKind::StarvedThermal { .. }));
     remarks.extend(compromises.map(|compromise| Remark::compromise(board, compromise)));
+    remarks.extend(outcome.etched.into_iter().flat_map(|copper| etching(board, copper, &vetted.routing)));
     remarks.extend(likely_slips(board, &vetted.routing));
     remarks.extend(vetted.rejected.iter().map(|finding| {
         let text = format!("the final check took out new copper, which is a bug: {}", finding.describe(board));
@@ -40,12 +41,15 @@ fn open(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vetted) -> V
             by_net.entry(net).or_default().push(finding);
         }
     }
+    // The check takes holes to be plated, so on a board to etch at home the router may know of more.
+    let knows_better = outcome.etched.is_some();
+    outcome.open.iter().filter(|_| knows_better).for_each(|open| _ = by_net.entry(open.net).or_default());
     let (mut remarks, mut not_asked_for) = (Vec::new(), 0);
     for (net, findings) in by_net {
         let explained: Vec<_> = outcome.open.iter().filter(|open| open.net == net).collect();
         if !choice.includes(Some(net)) {
             not_asked_for += findings.len();
-        } else if explained.len() == findings.len() {
+        } else if explained.len() == findings.len() || (knows_better && explained.len() > findings.len()) {
             remarks.extend(explained.into_iter().map(|open| Remark::open(board, open)));
         } else {
             remarks.extend(findings.into_iter().map(|finding| remark(board, finding, choice)));
@@ -54,6 +58,18 @@ fn open(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vetted) -> V
     if not_asked_for > 0 {
         remarks.push(Remark::new(Kind::Note, format!("connections still open on nets not chosen: {not_asked_for}")));
     }
+    remarks
+}
+
+/// Which side to etch, and the wires to solder on the other.
+fn etching(board: &Board, copper: LayerId, routing: &Routing) -> Vec<Remark> {
+    let links = routing.tracks.iter().filter(|track| track.layer != copper);
+    let mut remarks: Vec<_> = links.map(|link| Remark::link(board, link)).collect();
+    let mut text = format!("etch {} only; new wire links: {}", board.layers[copper.index()].label, remarks.len());
+    if routing.fills.iter().any(|fill| fill.layer != copper) {
+        text += "; nothing relies on the zones of other layers";
+    }
+    remarks.push(Remark::new(Kind::Note, text));
     remarks
 }
 

@@ -43,6 +43,9 @@ pub struct Options {
     /// Add a pour of this net on both outer layers
     #[arg(long, value_name = "NET")]
     pub pour: Option<String>,
+    /// Route on one side without plated holes, with wire links where that is not enough
+    #[arg(long, conflicts_with = "wave")]
+    pub home_etch: bool,
     /// The kind of search [default: least-cost]
     #[arg(long, value_enum, help_heading = "Effort")]
     pub wave: Option<Wave>,
@@ -108,6 +111,7 @@ impl Options {
             repair: self.repair || other.repair,
             width: either(self.width, other.width),
             pour: self.pour.or(other.pour),
+            home_etch: self.home_etch || other.home_etch,
             wave: self.wave.or(other.wave),
             seed: self.seed.or(other.seed),
             time_limit: self.time_limit.or(other.time_limit),

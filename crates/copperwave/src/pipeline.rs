@@ -58,6 +58,7 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
     let (project, rules) = (sources.project.clone(), sources.rules.clone());
     let mut document = copperwave_import::parse(path, sources)?;
     let choice = Choice::new(&document.board, options)?;
+    let outlines = options.home_etch.then(|| document.outlines());
     let settings = Settings {
         wave: options.core_wave(),
         seed: options.seed.unwrap_or_default(),
@@ -65,6 +66,7 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
         interrupted: watch.interrupted,
         nets: choice.nets(),
         layers: layers_named(&document.board, &options.layers)?,
+        home_etch: outlines.as_deref(),
         progress: watch.progress,
     };
     let edits = prepare(&mut document, options, &choice)?;

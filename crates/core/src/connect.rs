@@ -3,6 +3,7 @@
 use copperwave_board::{Copper, LayerSet, Nm, Point, Rect, Track, nearest_on_segment};
 use copperwave_grid::{Contact, DIRECTIONS, Node, Window};
 
+use crate::etch::LinkWave;
 use crate::field::{NetField, Prices, moves};
 use crate::graph::Graph;
 use crate::plan::{NetPlan, TerminalId};
@@ -282,7 +283,11 @@ impl Grower<'_> {
         let towards = |aim| Search { field: &self.field, moves: &self.moves, size: lattice.size(), window, aim, limit };
         let (forwards, backwards) = (towards(aim(on_spot, spot.layers)), towards(aim(on_tree, spot.tree_layers)));
         let steps = (spot.nearest.0 / lattice.pitch().f64()) as u64;
-        let (path, work) = self.router.waves.race([&forwards, &backwards], &sources, [&targets, &own_targets], steps);
+        let (searches, ends) = ([&forwards, &backwards], [&targets[..], &own_targets]);
+        let (path, work) = match LinkWave::new(self.router, self.plan, &self.field, &self.attempt.wiring) {
+            Some(wave) => wave.race(searches, &sources, ends, steps),
+            None => self.router.waves.race(searches, &sources, ends, steps),
+        };
         self.attempt.work += work;
         let path = path?;
         let port = |ports: &[Port], node: &Node| {

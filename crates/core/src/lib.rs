@@ -7,6 +7,7 @@ mod clock;
 mod compromises;
 mod connect;
 mod diagnose;
+mod etch;
 mod field;
 mod graph;
 mod improve;
@@ -28,7 +29,7 @@ mod wiring;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use copperwave_board::{Board, Compromise, LayerSet, NetId, Nm, OpenConnection, Routing};
+use copperwave_board::{Board, Compromise, LayerId, LayerSet, NetId, Nm, OpenConnection, Point, Routing};
 use copperwave_layout::Layout;
 
 use crate::clock::Clock;
@@ -60,6 +61,8 @@ pub struct Settings<'a> {
     pub nets: Option<&'a [NetId]>,
     /// The layers that may get tracks; `None` for all.
     pub layers: Option<LayerSet>,
+    /// Routes on one side, with wire links on the other. For each footprint, it has the points of its drawing.
+    pub home_etch: Option<&'a [Vec<Point>]>,
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
 
@@ -78,6 +81,9 @@ pub struct Outcome {
     pub open: Vec<OpenConnection>,
     pub compromises: Vec<Compromise>,
     pub cut_short: bool,
+    /// For a board to etch at home, the side of its copper. Tracks on the other side are links, and `open` counts on
+    /// no plated hole, so it may list more than a rule check would.
+    pub etched: Option<LayerId>,
     /// The cells that waves expanded: a measure of effort that does not depend on the machine.
     pub work: u64,
 }
@@ -90,25 +96,36 @@ pub enum RouteError {
         "the board needs {cells} grid cells at a pitch of {pitch} mm; the limit is {limit}, and 60,000 along a side"
     )]
     TooManyCells { cells: usize, pitch: Nm, limit: usize },
+    #[error("a board to etch at home takes one outer layer")]
+    NoSideToEtch,
 }
 
 /// Routes a board on the current rayon pool. Whatever it returns is legal; what it could not join is listed.
 pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> {
+    match settings.home_etch {
+        Some(outlines) => etch::route(board, settings, outlines),
+        None => route_with(board, settings, None),
+    }
+}
+
+fn route_with(board: &Board, settings: &Settings, etch: Option<etch::Etch>) -> Result<Outcome, RouteError> {
     let clock = Clock::new(settings);
     let layout = Layout::new(board);
-    let plan = Plan::new(&layout, settings);
+    let plan = Plan { etch, ..Plan::new(&layout, settings) };
     let connections = plan.nets.iter().map(|net| net.connections()).sum();
     let grid = survey::survey(&layout, &plan, tune!("K", ladder::FIRST_FINENESS), (0.0, 0.0))?;
     let mut router = Router::new(layout, plan, grid, Waves::new(settings.wave), &clock);
     match settings.wave {
         Wave::LeastCost => {
             ladder::climb(&mut router, settings.seed);
+            etch::lessen_links(&mut router, settings.seed);
             let nets = ladder::order(&router, 0);
             let signals: Vec<_> = nets.iter().copied().filter(|&net| router.plan.net(net).poured.is_empty()).collect();
             log::debug!("polishing");
             polish::polish(&mut router, &signals);
             log::debug!("tidying");
             tidy::tidy(&mut router, &nets);
+            etch::use_spare_room(&mut router, &nets);
         }
         Wave::BreadthFirst => {
             let order = ladder::order(&router, settings.seed);
@@ -125,6 +142,7 @@ pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> 
         open,
         compromises,
         cut_short: clock.has_struck(),
+        etched: None,
         work,
     })
 }

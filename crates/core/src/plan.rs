@@ -9,6 +9,7 @@ use copperwave_layout::{Connectivity, FillIndex, Group, Layout, Owner, Part, Rol
 use rustc_hash::FxHashMap;
 
 use crate::Settings;
+use crate::etch::Etch;
 
 /// Tracks go under this width only where their class or their pads do.
 const THINNEST_NECK: Nm = Nm::from_um(150);
@@ -59,6 +60,7 @@ pub struct Plan {
     pub nets: Vec<NetPlan>,
     pub layers: LayerSet,
     pub planes: LayerSet,
+    pub etch: Option<Etch>,
 }
 
 impl Landing {
@@ -135,7 +137,7 @@ impl Plan {
         let planes = planes(board) & layers;
         // Where the user leaves nothing but planes, they are where tracks are meant to go.
         let planes = if planes == layers { LayerSet::NONE } else { planes };
-        Self { nets: board.net_ids().map(plan_net).collect(), layers, planes }
+        Self { nets: board.net_ids().map(plan_net).collect(), layers, planes, etch: None }
     }
 
     #[inline]

@@ -176,11 +176,12 @@ impl<'a> Router<'a> {
     /// Whether a net's present wiring could be replaced by this one without breaking a rule.
     pub fn would_be_legal(&self, net: NetId, wiring: &Wiring) -> bool {
         let old = &self.net(net).wiring.copper;
-        wiring
-            .copper
-            .iter()
-            .filter(|copper| old.binary_search(copper).is_err())
-            .all(|copper| self.fits(copper, wiring.copper.iter().copied()))
+        self.plan.etch.is_none_or(|etch| etch.can_make(wiring))
+            && wiring
+                .copper
+                .iter()
+                .filter(|copper| old.binary_search(copper).is_err())
+                .all(|copper| self.fits(copper, wiring.copper.iter().copied()))
     }
 
     /// Whether copper is clear of all but its net's routed copper, for which `own` stands in.

@@ -2,7 +2,8 @@
 
 use copperwave_board::rules::Item;
 use copperwave_board::{
-    Board, Copper, LayerSet, MaskOpening, NetId, Nm, PadId, PadKind, Point, Rect, Region, Routing, Shape, Track, Via, Zone,
+    Board, Copper, LayerSet, MaskOpening, NetId, Nm, PadId, PadKind, Point, Rect, Region, Routing, Shape, Track, Via,
+    Zone,
 };
 
 use crate::bins::Bins;

@@ -18,4 +18,5 @@ mod starved;
 
 pub use feed::feed_thermals;
 pub use filler::Filler;
+pub use polygon::convex_hull;
 pub use starved::{Starved, starved_thermals};

@@ -173,7 +173,7 @@ pub(crate) fn longer_side(rect: Rect) -> Nm {
     rect.width().max(rect.height())
 }
 
-pub(crate) fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
+pub fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
     points.sort_unstable();
     let mut hull: Vec<Point> = Vec::new();
     for _half in 0..2 {

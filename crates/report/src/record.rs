@@ -128,6 +128,7 @@ pub enum Kind {
     StarvedThermal,
     /// A rule covers routed nets, and nothing here can tell whether they keep it.
     UncheckedRule,
+    WireLink,
     NeckDown,
     ViaInPad,
     TrackOnPlane,
@@ -162,6 +163,7 @@ impl Kind {
             Self::Fault => (Weight::Problem, "fault on the board"),
             Self::StarvedThermal => (Weight::Problem, "starved thermal"),
             Self::UncheckedRule => (Weight::Problem, "not claimed"),
+            Self::WireLink => (Weight::Compromise, "wire link"),
             Self::NeckDown => (Weight::Compromise, "neck-down"),
             Self::ViaInPad => (Weight::Compromise, "via in pad"),
             Self::TrackOnPlane => (Weight::Compromise, "track on a plane"),

@@ -1,6 +1,6 @@
 //! A few lines for a terminal.
 
-use crate::{BoardReport, Remark, Verdict, Weight};
+use crate::{BoardReport, Kind, Remark, Verdict, Weight};
 
 /// How much of long lists a summary gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +65,8 @@ fn list_lines(list: &[Remark], detail: Detail) -> Vec<String> {
     let (heading, weight) = (list[0].kind.heading(), list[0].kind.weight());
     let most = match (detail, weight) {
         (Detail::Full, _) => list.len(),
+        // Each must be cut and soldered.
+        _ if list[0].kind == Kind::WireLink => list.len(),
         (_, Weight::Open | Weight::Slip) => 8,
         (_, Weight::Problem | Weight::Note) => 5,
         (_, Weight::Compromise) => 2,

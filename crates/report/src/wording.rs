@@ -1,6 +1,6 @@
 //! Puts the router's open connections and last resorts into words.
 
-use copperwave_board::{Board, Cause, Compromise, CompromiseKind, NetId, Nm, OpenConnection, PadId, Point};
+use copperwave_board::{Board, Cause, Compromise, CompromiseKind, NetId, Nm, OpenConnection, PadId, Point, Track};
 
 use crate::{Kind, Remark};
 
@@ -26,6 +26,7 @@ impl Remark {
                 let why = format!("no path; the best gap, at {place}{sides}, is {} mm", rounded(*gap));
                 (Kind::NoPath, format!("{why}, and a track with {rule} needs {} mm", rounded(*needed)))
             }
+            Cause::Unsolderable => (Kind::NoPath, "the first cannot be soldered on the copper side".to_owned()),
             Cause::OffBoard => (Kind::OffBoard, "the two ends are not on one board".to_owned()),
             Cause::Congestion { rivals } if rivals.is_empty() => (Kind::Congestion, format!("no room left at {place}")),
             Cause::Congestion { rivals } => {
@@ -37,6 +38,13 @@ impl Remark {
         let bare = Self::unconnected(board, open.net, open.pads, open.ends);
         let remedy = Some(open.remedy.clone()).filter(|remedy| !remedy.is_empty());
         Self { kind, text: format!("{}: {why}", bare.text), remedy, ..bare }.at(place)
+    }
+
+    /// A wire that stands in for a track on a board with one side of copper.
+    pub fn link(board: &Board, link: &Track) -> Self {
+        let net = link.net.map_or("no net", |net| &board.net(net).name);
+        let text = format!("{net}, {:.1} mm from {} to {}", link.length().mm(), link.start, link.end);
+        Self::new(Kind::WireLink, text).on_net(board, link.net).at(link.start.midpoint(link.end))
     }
 
     pub fn compromise(board: &Board, compromise: &Compromise) -> Self {

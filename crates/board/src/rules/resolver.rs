@@ -197,7 +197,9 @@ impl Board {
     pub fn reach(&self, item: Item) -> Nm {
         let (minimums, mask) = (&self.rules.minimums, &self.rules.mask);
         let expansion = match item {
-            Item::Pad(pad) => pad.mask_expansion.into_iter().flatten().map(|margin| margin.max(-margin)).max().unwrap_or_default(),
+            Item::Pad(pad) => {
+                pad.mask_expansion.into_iter().flatten().map(|margin| margin.max(-margin)).max().unwrap_or_default()
+            }
             _ => mask.expansion,
         };
         let particular = match item {

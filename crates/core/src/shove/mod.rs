@@ -45,6 +45,9 @@ pub fn shove(router: &mut Router, nets: &[NetId]) -> bool {
         // A trial is stale if an earlier knot has moved one of its nets.
         let is_stale = trial.iter().flatten().any(|(net, _)| moved.contains(net));
         let Some(wirings) = (if is_stale { relaxed(router, knot).0 } else { trial }) else { continue };
+        if router.plan.etch.is_some_and(|etch| wirings.iter().any(|(_, wiring)| !etch.can_make(wiring))) {
+            continue;
+        }
         let involved: Vec<_> = wirings.iter().map(|&(net, _)| net).collect();
         let before: Vec<_> = involved.iter().map(|&net| (net, router.net(net).wiring.clone())).collect();
         let trouble_before = trouble(router, &involved);

@@ -8,7 +8,7 @@ mod spread;
 mod straighten;
 mod widen;
 
-use copperwave_board::NetId;
+use copperwave_board::{NetId, Nm};
 use sketch::Sketch;
 pub use sketch::pad_crowding;
 pub use widen::widest_fit;
@@ -35,11 +35,23 @@ pub fn tidy(router: &mut Router, nets: &[NetId]) {
     improve(router, nets, |router, net| (widen::widen_necks(router, net), 0));
 }
 
-/// Returns the nets that changed.
+/// Moves tracks apart until they have `comfort` beyond the clearance, or share their channel evenly.
+pub fn spread(router: &mut Router, nets: &[NetId], comfort: Nm) {
+    const ROUNDS: usize = 6;
+    for _ in 0..ROUNDS {
+        redraw(router, nets, |sketch| spread::make_room(sketch, comfort));
+    }
+}
+
 fn apply(router: &mut Router, nets: &[NetId], passes: &[Pass]) -> Vec<NetId> {
+    redraw(router, nets, |sketch| passes.iter().for_each(|pass| pass(sketch)))
+}
+
+/// Returns the nets that changed.
+fn redraw(router: &mut Router, nets: &[NetId], pass: impl Fn(&mut Sketch) + Sync) -> Vec<NetId> {
     improve(router, nets, |router, net| {
         let mut sketch = Sketch::new(router, net);
-        passes.iter().for_each(|pass| pass(&mut sketch));
+        pass(&mut sketch);
         let wiring = sketch.wiring();
         // Ends that happen to meet become one vertex, which could leave a connection hanging on a pruned loop.
         let whole = wiring == router.net(net).wiring

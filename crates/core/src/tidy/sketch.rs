@@ -110,6 +110,10 @@ impl<'r> Sketch<'r> {
     /// Whether a run could pass along these points.
     pub fn is_clear(&self, run: usize, points: &[Point]) -> bool {
         let sample = self.runs[run].sample;
+        // A wire link stays as it is, and with it the vias at its ends.
+        if self.router.plan.etch.is_some_and(|etch| etch.is_link(&sample)) {
+            return false;
+        }
         let stretches = || points.windows(2).filter(|pair| pair[0] != pair[1]);
         if let Some((part, layer, width, room)) = self.last_blocker.get()
             && (layer, width) == (sample.layer, sample.width)

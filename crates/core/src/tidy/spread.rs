@@ -10,19 +10,23 @@ const COMFORT: Nm = Nm::from_um(150);
 const LEAST_MOVE: f64 = 8_000.0;
 
 pub fn use_spare_room(sketch: &mut Sketch) {
+    make_room(sketch, COMFORT);
+}
+
+pub fn make_room(sketch: &mut Sketch, comfort: Nm) {
     for run in 0..sketch.runs.len() {
         for first in 0..sketch.runs[run].points.len().saturating_sub(3) {
-            slide(sketch, run, first);
+            slide(sketch, run, first, comfort);
         }
     }
 }
 
 /// Slides the middle one of the three segments from point number `first`.
-fn slide(sketch: &mut Sketch, run: usize, first: usize) -> Option<()> {
+fn slide(sketch: &mut Sketch, run: usize, first: usize, comfort: Nm) -> Option<()> {
     let &[before, start, end, after] = &sketch.runs[run].points[first..first + 4] else { return None };
     let along = heading(start, end);
-    let [left, right] = room_beside(sketch, Track { start, end, ..sketch.runs[run].sample });
-    let wanted = ((left - right).abs() / 2.0).min(COMFORT.f64() - left.min(right));
+    let [left, right] = room_beside(sketch, Track { start, end, ..sketch.runs[run].sample }, comfort);
+    let wanted = ((left - right).abs() / 2.0).min(comfort.f64() - left.min(right));
     for distance in [wanted, wanted / 2.0].into_iter().filter(|&distance| distance > LEAST_MOVE) {
         let moved = start + Point::round(along.turn_90() * distance.copysign(left - right));
         let line = [
@@ -47,9 +51,9 @@ fn slide(sketch: &mut Sketch, run: usize, first: usize) -> Option<()> {
     Some(())
 }
 
-/// The room to spare on each side of a track, up to twice [`COMFORT`]; the side that `turn_90` points to comes first.
-fn room_beside(sketch: &Sketch, track: Track) -> [f64; 2] {
-    let horizon = COMFORT * 2;
+/// The room to spare on each side of a track, up to twice `comfort`; the side that `turn_90` points to comes first.
+fn room_beside(sketch: &Sketch, track: Track, comfort: Nm) -> [f64; 2] {
+    let horizon = comfort * 2;
     let mut room = [horizon.f64(); 2];
     let line = Shape::Capsule { a: track.start, b: track.end, radius: Nm::ZERO };
     let across = heading(track.start, track.end).turn_90();

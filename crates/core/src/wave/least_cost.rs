@@ -172,7 +172,7 @@ impl LeastCost {
         for layer in search.moves.layers.without(LayerSet::only(node.layer)).iter() {
             let next = Node { layer, ..node };
             let index = search.size.index(next);
-            if self.improves(index, cost) {
+            if self.improves(index, cost) && search.field.joins(node.layer, layer) {
                 let surcharge = search.field.via(search.size.site(node)) + search.field.enter(index, NO_HEADING);
                 self.offer(search, next, index, cost + surcharge, FROM_FIRST_LAYER + u32::from(node.layer.0));
             }

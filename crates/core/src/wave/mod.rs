@@ -7,7 +7,7 @@ mod queue;
 mod tests;
 
 pub use breadth_first::BreadthFirst;
-use copperwave_board::LayerSet;
+use copperwave_board::{LayerId, LayerSet};
 use copperwave_grid::{Node, Size, Window};
 pub use least_cost::{LeastCost, Status};
 
@@ -28,6 +28,12 @@ pub trait Field {
 
     /// The surcharge for a via at a site.
     fn via(&self, site: usize) -> u32;
+
+    /// Whether a via may lead from one layer to another.
+    #[inline(always)]
+    fn joins(&self, _from: LayerId, _to: LayerId) -> bool {
+        true
+    }
 }
 
 /// What moves cost wherever they are made.

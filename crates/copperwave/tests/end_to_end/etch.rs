@@ -1,0 +1,91 @@
+//! Boards to etch at home.
+
+use copperwave_board::{Board, LayerId, Nm, Point, Shape, Track};
+
+use crate::support::{Folder, PIN, Run, bare_board, part, tracks_of};
+
+const ETCH: &str = "route board.kicad_pcb --home-etch";
+const FRONT: LayerId = LayerId(0);
+
+/// The tracks on the front, once it is certain that wires can stand in for them.
+fn links(board: &Board) -> Vec<Track> {
+    let links: Vec<_> = board.tracks.iter().copied().filter(|track| track.layer == FRONT).collect();
+    let mut ends: Vec<_> = links.iter().flat_map(|link| [link.start, link.end]).collect();
+    let mut vias: Vec<_> = board.vias.iter().map(|via| via.at).collect();
+    ends.sort();
+    vias.sort();
+    assert_eq!(ends, vias, "each via holds one end of one link");
+    assert!(board.vias.iter().all(|via| via.drill >= Nm::from_um(800) && via.diameter >= via.drill * 2));
+    for (index, link) in links.iter().enumerate() {
+        let wire = Shape::Capsule { a: link.start, b: link.end, radius: Nm::ZERO };
+        assert!(links[..index].iter().all(|other| wire.distance_to_segment(other.start, other.end) > 800_000.0));
+        assert!(board.footprints.iter().flat_map(|part| &part.courtyards[0]).all(|body| body.gap(&wire) > 0.0));
+    }
+    links
+}
+
+/// Two nets that run from edge to edge, and so must cross.
+fn crossing(more: &str) -> Folder {
+    let pins = [((1.4, 15.0), "A"), ((28.6, 15.0), "A"), ((15.0, 1.4), "B"), ((15.0, 28.6), "B")];
+    let parts: String = pins.iter().enumerate().map(|(number, &(at, net))| part(number, at, PIN, net)).collect();
+    let folder = Folder::new();
+    folder.write("board.kicad_pcb", bare_board((30.0, 30.0), &(parts + more)));
+    folder
+}
+
+fn etched(folder: &Folder) -> (Run, Board) {
+    (folder.run(ETCH).exits(0), folder.board("board.routed.kicad_pcb"))
+}
+
+#[test]
+fn a_simple_board_needs_no_link_and_gets_wide_tracks() {
+    let (run, board) = etched(&Folder::with("timer"));
+    run.says("etch B.Cu only; new wire links: 0");
+    assert_eq!(links(&board), []);
+    let length = |least| board.tracks.iter().filter(|track| track.width >= least).map(Track::length).sum::<Nm>();
+    assert!(length(Nm::from_um(600)) * 2 > length(Nm::ZERO));
+}
+
+#[test]
+fn a_crossing_takes_one_short_link_which_is_listed() {
+    let (run, board) = etched(&crossing(""));
+    let [link] = links(&board)[..] else { panic!("{run:?}") };
+    assert!(link.length() < Nm::from_um(3500), "{link:?}");
+    run.says("wire link: ").says(&format!("{:.1} mm from {}", link.length().mm(), link.start));
+}
+
+#[test]
+fn links_keep_out_of_a_body_that_only_its_silkscreen_shows() {
+    let can = format!(
+        r#"(footprint "can" (layer "F.Cu") (at 15 15) (pad "1" {PIN})
+        (fp_circle (center 0 0) (end 8 0) (stroke (width 0.1)) (layer "F.SilkS")))"#
+    );
+    let (run, board) = etched(&crossing(&can));
+    let [link] = links(&board)[..] else { panic!("{run:?}") };
+    assert!(link.shapes()[0].distance_to(Point::from_mm(15.0, 15.0)) > 7_990_000.0);
+}
+
+#[test]
+fn a_pour_on_the_side_of_the_links_joins_nothing() {
+    let pour = r#"(zone (net "A") (layer "F.Cu") (connect_pads yes (clearance 0.3)) (min_thickness 0.2)
+        (polygon (pts (xy 0 0) (xy 30 0) (xy 30 30) (xy 0 30))))"#;
+    let (run, board) = etched(&crossing(pour));
+    run.says("nothing relies on the zones");
+    assert_eq!(links(&board).len(), 1);
+    assert!(tracks_of(&board, "A").iter().map(Track::length).sum::<Nm>() > Nm::from_um(25_000));
+}
+
+#[test]
+fn a_pin_that_cannot_be_soldered_on_the_copper_side_is_open() {
+    let flipped = part(9, (5.0, 5.0), PIN, "A").replace("F.Cu", "B.Cu");
+    crossing(&flipped).run(ETCH).exits(1).says("cannot be soldered").says("flip P9");
+    crossing("").run(&format!("{ETCH} --layers F.Cu")).exits(1).says("0 of 2 connections");
+    crossing("").run(&format!("{ETCH} --layers *")).refuses("one outer layer");
+}
+
+#[test]
+fn its_own_output_needs_nothing_more() {
+    let folder = crossing("");
+    folder.run(&format!("{ETCH} --in-place")).exits(0);
+    folder.run(ETCH).exits(0).says("nothing to route");
+}

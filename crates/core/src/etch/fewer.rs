@@ -1,0 +1,179 @@
+//! Takes links out by simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983).
+//!
+//! A move lays a linked branch on the copper side across whatever is there, and reroutes what it crossed. Often that
+//! only hands the link to another net, but from there it may go for good.
+
+use copperwave_board::{Copper, NetId, Nm, Track};
+use fastrand::Rng;
+
+use super::Etch;
+use super::wave::LINK_WEIGHT;
+use crate::connect::{Bounds, connect};
+use crate::field::Prices;
+use crate::graph::Graph;
+use crate::ladder::{FIRST_FINENESS, first_prices};
+use crate::negotiate::{disputed_cells, rival};
+use crate::polish;
+use crate::router::Router;
+use crate::survey::survey;
+use crate::wave::STEP;
+
+/// The detour that is better than a link, and than an open connection.
+const LINK_WORTH: Nm = Nm::from_um(300_000);
+const CONNECTION_WORTH: Nm = Nm::from_um(3_000_000);
+
+/// A move that adds this much is taken about one time in three.
+const TEMPERATURE: Nm = Nm::from_um(70_000);
+
+/// The moves to try without saving a link: these, and as many again for each link.
+const PATIENCE: usize = 40;
+const MOST_WORK: u64 = 150_000_000;
+
+/// A net, and its link; `None` stands for the connections that it lacks.
+type Sore = (NetId, Option<Track>);
+
+struct Annealer<'r, 'a> {
+    router: &'r mut Router<'a>,
+    etch: Etch,
+    random: Rng,
+}
+
+pub fn lessen_links(router: &mut Router, seed: u64) {
+    let Some(etch) = &mut router.plan.etch else { return };
+    etch.via_price = LINK_WORTH / 2;
+    let mut annealer = Annealer { etch: *etch, router, random: Rng::with_seed(seed) };
+    annealer.anneal();
+    let nets = annealer.router.routed_nets();
+    polish::polish(annealer.router, &nets);
+    annealer.shorten();
+}
+
+impl Annealer<'_, '_> {
+    fn anneal(&mut self) {
+        // The ladder may have left a fine grid, on which every move would take several times as long.
+        if let Ok(grid) = survey(&self.router.layout, &self.router.plan, FIRST_FINENESS, (0.0, 0.0)) {
+            self.router.use_grid(grid);
+        }
+        let (mut best, last_work) = ((self.cost(), self.router.wirings()), self.router.work + MOST_WORK);
+        let (mut fewest, mut idle) = (usize::MAX, 0);
+        for round in 1.. {
+            let sores = self.sores();
+            (fewest, idle) = if sores.len() < fewest { (sores.len(), 0) } else { (fewest, idle + 1) };
+            let is_spent = idle > PATIENCE * (1 + fewest) || self.router.work > last_work;
+            if sores.is_empty() || is_spent || self.router.clock.has_run_out() {
+                log::debug!("{round} moves; at best {fewest} links or open nets");
+                break;
+            }
+            self.router.clock.report("saving links", round, self.router.missing());
+            let (sore, overlap) = (sores[self.random.usize(..sores.len())], 4 << self.random.u32(..6));
+            let slack = Nm::round(-TEMPERATURE.f64() * (1.0 - self.random.f64()).ln());
+            if self.attempt(sore, Some(overlap), slack) && self.cost() < best.0 {
+                best = (self.cost(), self.router.wirings());
+            }
+            if round % 16 == 0 {
+                self.router.grid.ground.fade_history(200);
+            }
+        }
+        self.router.restore(&best.1);
+    }
+
+    fn shorten(&mut self) {
+        for sore in self.sores() {
+            self.attempt(sore, None, Nm::ZERO);
+        }
+    }
+
+    fn sores(&self) -> Vec<Sore> {
+        let of_net = |net: NetId| {
+            let state = self.router.net(net);
+            let links = state.wiring.tracks().filter(|track| self.etch.is_link(track)).map(|&track| Some(track));
+            links.chain((state.missing > 0).then_some(None)).map(move |link| (net, link))
+        };
+        self.router.routed_nets().into_iter().flat_map(of_net).collect()
+    }
+
+    fn cost(&self) -> Nm {
+        let cost = |track: &Track| match self.etch.is_link(track) {
+            true => LINK_WORTH + track.length() * i64::from(LINK_WEIGHT),
+            false => track.length(),
+        };
+        self.router.layout.tracks().map(cost).sum::<Nm>() + CONNECTION_WORTH * self.router.missing() as i64
+    }
+
+    /// Makes a move, and takes it back unless it is legal and adds less than `slack`. Returns whether it stands.
+    fn attempt(&mut self, (net, link): Sore, overlap: Option<u32>, slack: Nm) -> bool {
+        let (before, most) = (self.router.wirings(), self.cost() + slack);
+        self.lift(net, |copper| link.is_some_and(|link| *copper == Copper::Track(link)));
+        let stands = self.rejoin(net, overlap, most);
+        if !stands {
+            self.router.restore(&before);
+        }
+        stands
+    }
+
+    /// Lifts the branches that hold the picked copper and, now and then, others of the net, for a tree of a new shape.
+    fn lift(&mut self, net: NetId, picked: impl Fn(&Copper) -> bool) {
+        let wiring = &self.router.net(net).wiring;
+        let branches = Graph::new(wiring).branches();
+        let share = if self.random.u8(..4) == 0 { 4.0 / self.router.plan.net(net).connections() as f64 } else { 0.0 };
+        let mut lifted: Vec<_> = branches.iter().map(|_| self.random.f64() < share).collect();
+        for (copper, &branch) in wiring.copper.iter().zip(&branches) {
+            lifted[branch] |= picked(copper);
+        }
+        self.router.rewire(net, wiring.without(|index| lifted[branches[index]]));
+    }
+
+    /// Joins a net up, and then those that it crossed. Returns whether that ends legal, at a cost under `most`.
+    fn rejoin(&mut self, net: NetId, overlap: Option<u32>, most: Nm) -> bool {
+        self.join(net, overlap, None);
+        let Some(mut crossed) = self.push_aside(net) else { return false };
+        self.random.shuffle(&mut crossed);
+        while let Some(&next) = crossed.last() {
+            // What is still to be joined is counted as free, so that only a hopeless move ends early.
+            let owed: usize = crossed.iter().map(|&net| self.router.net(net).missing).sum();
+            let budget = most - self.cost() + CONNECTION_WORTH * owed as i64;
+            if budget <= Nm::ZERO {
+                return false;
+            }
+            self.join(next, None, Some(budget));
+            if self.push_aside(next).is_none_or(|rivals| !rivals.is_empty()) {
+                return false;
+            }
+            crossed.pop();
+        }
+        self.cost() < most
+    }
+
+    fn join(&mut self, net: NetId, overlap: Option<u32>, budget: Option<Nm>) {
+        // The wave also pays for bends and history, which the budget does not count.
+        let in_steps = |budget: Nm| (budget + LINK_WORTH / 2).f64() / self.router.grid.lattice.pitch().f64();
+        let limit = budget.map(|budget| (in_steps(budget) * f64::from(STEP)) as u32);
+        // A wave that is kept near its ends would lay a link where a long way round exists.
+        let board = self.router.board().bounds();
+        let bounds = Bounds { margin: board.width().max(board.height()), limit, focus: None };
+        let (wiring, prices) = (self.router.net(net).wiring.clone(), Prices { overlap, graze: 16, ..first_prices() });
+        let attempt = connect(self.router, self.router.plan.net(net), wiring, &prices, bounds);
+        self.router.commit(net, attempt);
+    }
+
+    /// Lifts what the net collides with, and returns whose it was; `None` if some of it cannot be lifted.
+    /// The places grow dearer, so that the next try goes elsewhere.
+    fn push_aside(&mut self, net: NetId) -> Option<Vec<NetId>> {
+        const HISTORY: u32 = 12;
+        let (router, mut rivals, mut cells) = (&*self.router, Vec::new(), Vec::new());
+        router.conflicts(net, |index, obstruction| {
+            rivals.push(rival(&obstruction).filter(|&other| other != net));
+            disputed_cells(router, &router.net(net).wiring.copper[index], &obstruction, &mut cells);
+        });
+        cells.into_iter().for_each(|node| self.router.grid.ground.add_history(node, HISTORY));
+        rivals.sort_unstable();
+        rivals.dedup();
+        let rivals: Vec<_> = rivals.into_iter().collect::<Option<_>>()?;
+        for &other in &rivals {
+            let mut crossed = Vec::new();
+            self.router.conflicts(other, |index, _| crossed.push(self.router.net(other).wiring.copper[index]));
+            self.lift(other, |copper| crossed.contains(copper));
+        }
+        Some(rivals)
+    }
+}

@@ -1,0 +1,149 @@
+//! The usual wave, made to lay links.
+//!
+//! It is shown a stack of five planes: the copper side, then the link side once for each of four axes. On such a
+//! plane only steps along its axis are allowed, and vias lead only to the copper, so every link is straight.
+
+use copperwave_board::{Copper, LayerId, LayerSet, Nm, Point, Shape};
+use copperwave_grid::{Contact, Lattice, Node, Size};
+use rustc_hash::FxHashSet;
+
+use super::Etch;
+use crate::connect::Port;
+use crate::field::NetField;
+use crate::plan::NetPlan;
+use crate::router::Router;
+use crate::wave::{Aim, BLOCKED, DIAGONAL_STEP, Field, Moves, Path, STEP, Search};
+use crate::wiring::Wiring;
+
+const AXES: usize = 4;
+const COPPER: LayerId = LayerId(0);
+
+/// How many times as dear as track a length of link is.
+pub const LINK_WEIGHT: u32 = 5;
+
+/// Room for solder between two links of one net, which no rule keeps apart.
+const OWN_GAP: Nm = Nm::from_um(300);
+
+/// For one search of one net.
+pub struct LinkWave<'a> {
+    router: &'a Router<'a>,
+    etch: Etch,
+    plan: &'a NetPlan,
+    field: &'a NetField<'a>,
+    /// Cells in a plane.
+    plane: usize,
+    /// The sites that the net's own links take.
+    taken: FxHashSet<usize>,
+}
+
+impl<'a> LinkWave<'a> {
+    /// `None` unless the board is to be etched at home.
+    pub fn new(router: &'a Router, plan: &'a NetPlan, field: &'a NetField, wiring: &Wiring) -> Option<Self> {
+        let etch = router.plan.etch?;
+        let (lattice, radius) = (&router.grid.lattice, plan.via.diameter + OWN_GAP);
+        let mut taken = FxHashSet::default();
+        let tracks = wiring.tracks().chain(router.board().tracks.iter().filter(|track| track.net == Some(plan.net)));
+        for (a, b) in tracks.filter(|track| etch.is_link(track)).map(|&track| Copper::Track(track).ends()) {
+            lattice.around_segment(a, b, radius, etch.links, |node, place| {
+                taken.extend(Shape::Capsule { a, b, radius }.contains(place).then(|| lattice.size().site(node)));
+            });
+        }
+        Some(Self { router, etch, plan, field, plane: lattice.size().plane(), taken })
+    }
+
+    /// Stands in for [`Waves::race`](crate::race::Waves::race). In the path, a link is one step from end to end.
+    pub fn race<F>(
+        &self,
+        searches: [&Search<F>; 2],
+        sources: &[Port],
+        targets: [&[Port]; 2],
+        steps: u64,
+    ) -> (Option<Path>, u64) {
+        let moves = self.moves(searches[0].moves);
+        let [forwards, backwards] = searches.map(|search| Search {
+            field: self,
+            moves: &moves,
+            size: Size { layers: 1 + AXES, ..search.size },
+            window: search.window,
+            aim: Aim { layers: LayerSet::only(COPPER), via: moves.via, ..search.aim },
+            limit: search.limit,
+        });
+        let [sources, all, own] = [sources, targets[0], targets[1]].map(|ports| self.on_copper(ports));
+        let (path, work) = self.router.waves.race([&forwards, &backwards], &sources, [&all, &own], steps);
+        (path.and_then(|path| self.on_board(path)), work)
+    }
+
+    fn lattice(&self) -> &Lattice {
+        &self.router.grid.lattice
+    }
+
+    fn moves(&self, usual: &Moves) -> Moves {
+        let plain: [u32; 8] = std::array::from_fn(|direction| [STEP, DIAGONAL_STEP][direction % 2]);
+        // A slanted link looks untidy, so it must save something.
+        let along = |axis: usize| plain[axis] * (LINK_WEIGHT + 2 * (axis as u32 % 2));
+        let link = |axis| std::array::from_fn(|direction| if direction % AXES == axis { along(axis) } else { BLOCKED });
+        Moves {
+            layers: LayerSet::first(1 + AXES),
+            steps: std::iter::once(plain).chain((0..AXES).map(link)).collect(),
+            via: (self.etch.via_price.0 * i64::from(STEP) / self.lattice().pitch().0) as u32,
+            ..usual.clone()
+        }
+    }
+
+    fn on_copper(&self, ports: &[Port]) -> Vec<Port> {
+        let moved = |mut port: Port| {
+            port.contact = Contact { node: Node { layer: COPPER, ..port.contact.node }, ..port.contact };
+            port
+        };
+        ports.iter().copied().filter(|port| port.contact.node.layer == self.etch.copper).map(moved).collect()
+    }
+
+    /// `None` in the rare case that its links run into each other, which the wave cannot see.
+    fn on_board(&self, path: Path) -> Option<Path> {
+        let (mut nodes, mut links) = (Vec::<Node>::new(), Vec::<(Point, Point)>::new());
+        for stretch in path.nodes.chunk_by(|a, b| a.layer == b.layer) {
+            let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
+            if first.layer == COPPER {
+                nodes.extend(stretch.iter().map(|&node| Node { layer: self.etch.copper, ..node }));
+                nodes.dedup();
+            } else if first != last {
+                let (a, b) = (self.lattice().home(first), self.lattice().home(last));
+                let link = Shape::Capsule { a, b, radius: self.plan.via.diameter };
+                if links.iter().any(|&(from, to)| link.distance_to_segment(from, to) < 0.0) {
+                    return None;
+                }
+                links.push((a, b));
+                nodes.extend([first, last].map(|node| Node { layer: self.etch.links, ..node }));
+            }
+        }
+        Some(Path { nodes, ..path })
+    }
+}
+
+impl Field for LinkWave<'_> {
+    #[inline(always)]
+    fn enter(&self, index: usize, heading: usize) -> u32 {
+        if index < self.plane {
+            return self.field.enter(self.etch.copper.index() * self.plane + index, heading);
+        }
+        let site = index % self.plane;
+        let index = self.etch.links.index() * self.plane + site;
+        // A wire cannot neck down.
+        let fits = !self.taken.contains(&site) && self.field.width_at(index, heading) == self.plan.widths[0];
+        if fits { self.field.enter(index, heading) } else { BLOCKED }
+    }
+
+    #[inline(always)]
+    fn via(&self, site: usize) -> u32 {
+        // A link that ends off the lattice would not follow the cells that were searched.
+        let node = Node { layer: self.etch.links, ..self.lattice().size().node(site) };
+        let home = self.lattice().home(node);
+        let is_true = self.lattice().via_place(node) == home && self.lattice().place(node) == home;
+        if is_true && !self.taken.contains(&site) { self.field.via(site) } else { BLOCKED }
+    }
+
+    #[inline(always)]
+    fn joins(&self, from: LayerId, to: LayerId) -> bool {
+        from == COPPER || to == COPPER
+    }
+}

@@ -83,6 +83,7 @@ fn explain(router: &mut Router, gap: Gap) -> (Point, Cause, String) {
     if router.clock.has_struck() {
         return out_of_time;
     }
+    router.update_claims();
     let old = router.plan.net(gap.net);
     router.replan(NetPlan { terminals: gap.terminals.to_vec(), widths: old.widths.clone(), ..*old });
     router.grant(gap.net, Leave { neck_down: true, cross_planes: true, via_in_pad: true });

@@ -131,7 +131,7 @@ impl Field for NetField<'_> {
 
 /// A poured net's vias are cheap: saving them would make for a weaker ground.
 pub fn via_worth(net: &NetPlan, prices: &Prices) -> Nm {
-    if net.poured.is_empty() { prices.via } else { prices.via.min(Nm::from_mm(tune!("GVIA", 5.0))) }
+    if !net.mostly_poured { prices.via } else { prices.via.min(Nm::from_mm(tune!("GVIA", 5.0))) }
 }
 
 fn via_price(grid: &Grid, net: &NetPlan, prices: &Prices) -> u32 {
@@ -140,12 +140,12 @@ fn via_price(grid: &Grid, net: &NetPlan, prices: &Prices) -> u32 {
 
 /// How many times the usual price a net pays on a layer. A net with a plane dives for it at once; others shun it.
 pub fn layer_factor(plan: &Plan, net: &NetPlan, layer: LayerId) -> f64 {
-    match (net.poured.meets(plan.planes), plan.planes.contains(layer)) {
-        (true, _) if (net.poured & plan.planes).contains(layer) => 1.0,
+    match (net.mostly_poured && net.poured.meets(plan.planes), plan.planes.contains(layer)) {
+        (_, true) if net.poured.contains(layer) => 1.0,
         (true, false) => 3.0,
         (true, true) => 6.0,
         (false, true) => tune!("PLANE", 2.0),
-        (false, false) if net.poured.is_empty() || net.poured.contains(layer) => 1.0,
+        (false, false) if !net.mostly_poured || net.poured.contains(layer) => 1.0,
         (false, false) => 1.5,
     }
 }

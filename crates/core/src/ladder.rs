@@ -89,7 +89,7 @@ struct Climb<'r, 'a> {
 /// Leaves the router with the best legal routing found.
 pub fn climb(router: &mut Router, seed: u64) {
     let on_offer = Leave { neck_down: true, ..Leave::default() };
-    let terms = Terms { prices: first_prices(), on_offer, patience: tune!("PAT", 35) as u32 };
+    let terms = Terms { prices: first_prices(), on_offer };
     let negotiation = Negotiation::new(router, &order(router, seed), terms);
     let mut climb = Climb { router, negotiation, random: fastrand::Rng::with_seed(seed), best: None, work_at_best: 0 };
     let mut disputes = climb.negotiate();

@@ -120,7 +120,7 @@ fn route_with(board: &Board, settings: &Settings, etch: Option<etch::Etch>) -> R
             ladder::climb(&mut router, settings.seed);
             etch::lessen_links(&mut router, settings.seed);
             let nets = ladder::order(&router, 0);
-            let signals: Vec<_> = nets.iter().copied().filter(|&net| router.plan.net(net).poured.is_empty()).collect();
+            let signals: Vec<_> = nets.iter().copied().filter(|&net| !router.plan.net(net).mostly_poured).collect();
             log::debug!("polishing");
             polish::polish(&mut router, &signals);
             log::debug!("tidying");

@@ -14,6 +14,9 @@ use crate::etch::Etch;
 /// Tracks go under this width only where their class or their pads do.
 const THINNEST_NECK: Nm = Nm::from_um(150);
 
+/// A zone that covers less of the board than this is taken to carry current, not just to fill space.
+pub const WIDE_POUR: f64 = 0.3;
+
 /// An inner layer is a plane when zones cover this share of the board on it.
 const PLANE_SHARE: f64 = 0.5;
 
@@ -49,6 +52,8 @@ pub struct NetPlan {
     pub layers: LayerSet,
     /// The layers on which it has a zone.
     pub poured: LayerSet,
+    /// Whether a zone of it covers so much of the board that few of its tracks will stay.
+    pub mostly_poured: bool,
     /// Whether it was chosen, and had something to join.
     pub wanted: bool,
     pub terminals: Vec<Terminal>,
@@ -129,6 +134,7 @@ impl Plan {
                 widths: widths(board, net, layers, &terminals),
                 via: board.via_size(net),
                 layers,
+                mostly_poured: zones.clone().any(|zone| coverage(board, zone) >= WIDE_POUR),
                 poured: zones.fold(LayerSet::NONE, |set, zone| set | zone.layers),
                 wanted: terminals.len() > 1,
                 terminals,

@@ -33,7 +33,7 @@ pub fn polish(router: &mut Router, nets: &[NetId]) {
     let mut nets = nets.to_vec();
     for pass in 0..tune!("PPASS", 2) as u32 {
         router.clock.report("polishing", pass + 1, router.missing());
-        let changed = improve(router, &nets, polish_net);
+        let changed = improve(router, &nets, true, polish_net);
         // A net that moved leaves room to others; when few did, another pass would not pay.
         if changed.len() * 8 < nets.len() {
             break;
@@ -112,7 +112,15 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
         let saving = || {
             worth_beyond(router, net, &wiring, &attempt.wiring) - worth_beyond(router, net, &attempt.wiring, &wiring)
         };
-        if attempt.missing == 0 && saving() > WORTHWHILE.f64() && router.would_be_legal(net, &attempt.wiring) {
+        if attempt.missing == 0
+            && saving() > WORTHWHILE.f64()
+            && router.would_be_legal(net, &attempt.wiring)
+            && !attempt
+                .wiring
+                .copper
+                .iter()
+                .any(|copper| wiring.copper.binary_search(copper).is_err() && router.bites_fill(copper))
+        {
             wiring = attempt.wiring;
         }
     }

@@ -1,10 +1,12 @@
 //! The state of a routing job: each net's wiring, held in step with the exact layout and the grid.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use copperwave_board::{Board, Copper, LayerSet, NetId, Routing, nearest_on_segment};
-use copperwave_grid::{Contact, Grid};
-use copperwave_layout::{CopperId, Layout, Obstruction, Owner, Role};
+use copperwave_board::{Board, Copper, LayerId, LayerSet, NetId, Nm, Routing, Shape, nearest_on_segment};
+use copperwave_grid::{Claim, Contact, Grid};
+use copperwave_layout::{CopperId, FillIndex, Layout, Obstruction, Owner, Role};
+
+use rustc_hash::FxHashMap;
 
 use crate::clock::Clock;
 use crate::connect::{Attempt, missing};
@@ -22,12 +24,22 @@ pub struct NetState {
     pub leave: Leave,
     /// How often it has been ripped up.
     pub tries: u32,
+    /// The cells that its last search expanded.
+    pub last_work: u64,
 }
 
 #[derive(Debug, Default)]
 pub struct Contacts {
     pub inside: Vec<Contact>,
     pub beside: Vec<Contact>,
+}
+
+/// A fill from which other nets' new copper must keep a gap.
+pub struct Guard {
+    pub net: NetId,
+    pub layer: LayerId,
+    pub gap: Nm,
+    pub fill: Arc<FillIndex>,
 }
 
 pub struct Router<'a> {
@@ -38,7 +50,10 @@ pub struct Router<'a> {
     pub clock: &'a Clock<'a>,
     /// Cells expanded so far: the measure of effort.
     pub work: u64,
+    pub guarded: Vec<Guard>,
     nets: Vec<NetState>,
+    /// Copper that the layout has gained or lost since the grid last saw it.
+    unseen: FxHashMap<Copper, i16>,
     /// By net, terminal and landing, found when first needed.
     contacts: Vec<Vec<Vec<OnceLock<Contacts>>>>,
 }
@@ -48,7 +63,18 @@ impl<'a> Router<'a> {
         let state = |net: &NetPlan| NetState { missing: net.connections(), ..NetState::default() };
         let nets = plan.nets.iter().map(state).collect();
         let contacts = plan.nets.iter().map(no_contacts).collect();
-        let mut router = Self { layout, plan, grid, waves, clock, work: 0, nets, contacts };
+        let mut router = Self {
+            layout,
+            plan,
+            grid,
+            waves,
+            clock,
+            work: 0,
+            guarded: Vec::new(),
+            nets,
+            unseen: FxHashMap::default(),
+            contacts,
+        };
         router.draw_maps();
         router
     }
@@ -62,9 +88,8 @@ impl<'a> Router<'a> {
         &self.nets[net.index()]
     }
 
-    pub fn count_try(&mut self, net: NetId) -> u32 {
+    pub fn count_try(&mut self, net: NetId) {
         self.nets[net.index()].tries += 1;
-        self.net(net).tries
     }
 
     pub fn forget_tries(&mut self, net: NetId) {
@@ -89,6 +114,7 @@ impl<'a> Router<'a> {
     /// Carries on, with all wiring as it is, on another grid.
     pub fn use_grid(&mut self, grid: Grid) {
         self.grid = grid;
+        self.unseen.clear();
         self.contacts = self.plan.nets.iter().map(no_contacts).collect();
         self.draw_maps();
     }
@@ -101,6 +127,7 @@ impl<'a> Router<'a> {
     }
 
     fn draw_maps(&mut self) {
+        self.update_claims();
         let mut profiles = Vec::new();
         for plan in self.plan.routed() {
             let widths = if self.net(plan.net).leave.neck_down { &plan.widths[..] } else { &plan.widths[..1] };
@@ -111,33 +138,55 @@ impl<'a> Router<'a> {
     }
 
     pub fn commit(&mut self, net: NetId, attempt: Attempt) {
-        self.work += attempt.work;
-        self.replace(net, attempt.wiring);
-        self.nets[net.index()].missing = attempt.missing;
+        self.commit_all(vec![(net, attempt)]);
+    }
+
+    pub fn commit_all(&mut self, attempts: Vec<(NetId, Attempt)>) {
+        for (net, attempt) in attempts {
+            self.work += attempt.work;
+            self.nets[net.index()].last_work = attempt.work;
+            self.replace(net, attempt.wiring, attempt.missing);
+        }
+        self.update_claims();
     }
 
     /// Invariant: `wiring` is sorted.
     pub fn rewire(&mut self, net: NetId, wiring: Wiring) {
-        self.commit(net, Attempt { missing: missing(self.plan.net(net), &wiring), wiring, work: 0 });
+        self.rewire_unseen(net, wiring);
+        self.update_claims();
+    }
+
+    /// Changes the layout at once. The grid does not see it until [`Self::update_claims`].
+    pub fn rewire_unseen(&mut self, net: NetId, wiring: Wiring) {
+        let missing = missing(self.plan.net(net), &wiring);
+        self.replace(net, wiring, missing);
+    }
+
+    pub fn update_claims(&mut self) {
+        let changes = self.unseen.drain().filter(|&(_, count)| count != 0);
+        let claims: Vec<_> = changes
+            .map(|(copper, count)| Claim { copper, count, bars_vias: claims_vias(&self.plan, &copper) })
+            .collect();
+        self.grid.claim(&self.layout, &claims);
     }
 
     /// Touches only the copper that differs.
-    fn replace(&mut self, net: NetId, wiring: Wiring) {
+    fn replace(&mut self, net: NetId, wiring: Wiring, missing: usize) {
         let state = &mut self.nets[net.index()];
         let (old, old_ids) = (std::mem::take(&mut state.wiring.copper), std::mem::take(&mut state.ids));
         for (copper, &id) in old.iter().zip(&old_ids) {
             if wiring.copper.binary_search(copper).is_err() {
                 self.layout.remove(id);
-                self.grid.release(&self.layout, copper, claims_vias(&self.plan, copper));
+                *self.unseen.entry(*copper).or_default() -= 1;
             }
         }
         for copper in &wiring.copper {
             state.ids.push(old.binary_search(copper).map(|index| old_ids[index]).unwrap_or_else(|_| {
-                self.grid.claim(&self.layout, copper, claims_vias(&self.plan, copper));
+                *self.unseen.entry(*copper).or_default() += 1;
                 self.layout.add(*copper)
             }));
         }
-        state.wiring = wiring;
+        (state.wiring, state.missing) = (wiring, missing);
     }
 
     /// Lifts all routed copper and forgets all disputes.
@@ -155,9 +204,10 @@ impl<'a> Router<'a> {
     pub fn restore(&mut self, wirings: &[Wiring]) {
         for (net, wiring) in self.board().net_ids().zip(wirings) {
             if *wiring != self.net(net).wiring {
-                self.rewire(net, wiring.clone());
+                self.rewire_unseen(net, wiring.clone());
             }
         }
+        self.update_claims();
     }
 
     /// Visits all that a net's copper comes too near to, with the index of that copper in its wiring.
@@ -198,6 +248,16 @@ impl<'a> Router<'a> {
         };
         !self.layout.any_obstruction(copper, |obstruction| !is_own(&obstruction))
             && (matches!(copper, Copper::Track(_)) || !own.any(crowds))
+    }
+
+    /// Whether copper would take room from a guarded fill. Vias may always pass through planes.
+    pub fn bites_fill(&self, copper: &Copper) -> bool {
+        let (a, b) = copper.ends();
+        let layers = if let Copper::Via(via) = copper { via.layers.without(self.plan.planes) } else { copper.layers() };
+        let shape = Shape::Capsule { a, b, radius: copper.radius() };
+        self.guarded.iter().any(|guard| {
+            Some(guard.net) != copper.net() && layers.contains(guard.layer) && guard.fill.is_within(&shape, guard.gap)
+        })
     }
 
     pub fn contacts(&self, plan: &NetPlan, terminal: TerminalId, landing: usize) -> &Contacts {

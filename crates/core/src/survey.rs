@@ -4,7 +4,7 @@ use copperwave_board::{Board, Footprint, LayerId, NetId, Nm, Pad, PadId, PadJoin
 use copperwave_grid::{Claimant, Grid, Lattice, Profile, Soil};
 use copperwave_layout::Layout;
 
-use crate::plan::{Plan, coverage};
+use crate::plan::{Plan, WIDE_POUR, coverage};
 use crate::wave::STEP;
 use crate::{RouteError, tune};
 
@@ -16,9 +16,6 @@ const FINEST_PITCH: Nm = Nm::from_um(20);
 
 /// How far copper stays from a milled edge where there is room.
 pub const EDGE_MARGIN: Nm = Nm::from_um(300);
-
-/// A zone that covers less of the board than this is taken to carry current, not just to fill space.
-const LOCAL_POUR: f64 = 0.3;
 
 /// The width and clearance of the commonest track.
 pub fn lane(board: &Board, plan: &Plan) -> Nm {
@@ -62,7 +59,7 @@ fn area_in_use(board: &Board, plan: &Plan) -> Rect {
 fn mark_pours(grid: &mut Grid, board: &Board, plan: &Plan) {
     let mut zones: Vec<_> = board.zones.iter().filter(|zone| zone.net.is_some() && !zone.teardrop).collect();
     zones.sort_by_key(|zone| zone.priority);
-    let is_wide = |zone: &Zone| coverage(board, zone) >= LOCAL_POUR;
+    let is_wide = |zone: &Zone| coverage(board, zone) >= WIDE_POUR;
     let signal_layers = plan.layers.without(plan.planes);
     // Where every layer has a pour, cutting one is no worse than cutting another.
     let has_bare_layer =
@@ -94,7 +91,7 @@ fn mark_spokes(grid: &mut Grid, board: &Board, pad: &Pad, zone: &Zone, layer: La
     let Some(copper) = pad.copper_on(layer).filter(|_| board.pad_join(pad, zone, layer) == PadJoin::Thermal) else {
         return;
     };
-    let toll = tune!("SPOKE", 5) as u32 + if coverage(board, zone) < LOCAL_POUR { STEP } else { 0 };
+    let toll = tune!("SPOKE", 5) as u32 + if coverage(board, zone) < WIDE_POUR { STEP } else { 0 };
     let beyond = board.thermal_gap(pad, zone, layer) + zone.min_thickness;
     for (quarter, length) in [copper.size.0, copper.size.1].into_iter().enumerate() {
         let arm = Point::new((length / 2 + beyond).0, 0).rotated(pad.angle + pad.spoke_angle + 90.0 * quarter as f64);

@@ -80,31 +80,11 @@ impl Grid {
                 self.maps.push(Map { profile, cells: vec![0; size.plane() * planes] });
             }
         }
-        let (lattice, layers) = (&self.lattice, self.layers);
-        let mut planes = Vec::new();
-        for Map { profile, cells } in &mut self.maps[known..] {
-            for (index, cells) in cells.chunks_mut(size.plane()).enumerate() {
-                match profile {
-                    Profile::Via { .. } => {
-                        planes.push((*profile, Plane { lattice, layer: lattice.via_plane(), cells }))
-                    }
-                    Profile::Track { .. } if layers.contains(LayerId::from_index(index)) => {
-                        planes.push((*profile, Plane { lattice, layer: LayerId::from_index(index), cells }));
-                    }
-                    Profile::Track { .. } => {}
-                }
-            }
-        }
+        let planes = planes(&mut self.maps[known..], &self.lattice, self.layers);
         planes.into_par_iter().with_max_len(1).for_each(|(profile, mut plane)| {
             plane.draw(layout, profile);
-            for (_, copper) in layout.added() {
-                let bears = match profile {
-                    Profile::Via { .. } => claims_vias(copper),
-                    Profile::Track { .. } => copper.layers().contains(plane.layer),
-                };
-                if bears {
-                    stamp(&mut plane, layout, profile, copper, 1);
-                }
+            for (_, &copper) in layout.added() {
+                stamp(&mut plane, layout, profile, &Claim { copper, count: 1, bars_vias: claims_vias(&copper) });
             }
         });
     }
@@ -115,33 +95,49 @@ impl Grid {
         Cells(&self.maps[map.0].cells)
     }
 
-    /// Marks the cells that are too near to routed copper. Without `claims_vias`, vias do not see it.
-    pub fn claim(&mut self, layout: &Layout, copper: &Copper, claims_vias: bool) {
-        self.add_claims(layout, copper, claims_vias, 1);
+    /// Marks the cells that are too near to routed copper, or takes such marks back. Their order makes no difference.
+    pub fn claim(&mut self, layout: &Layout, claims: &[Claim]) {
+        /// Fewer are not worth waking another thread for.
+        const MANY: usize = 24;
+        let planes = planes(&mut self.maps, &self.lattice, self.layers);
+        let stamp_all = |(profile, mut plane): (Profile, Plane)| {
+            claims.iter().for_each(|claim| stamp(&mut plane, layout, profile, claim))
+        };
+        if claims.len() < MANY {
+            planes.into_iter().for_each(stamp_all);
+        } else {
+            planes.into_par_iter().with_max_len(1).for_each(stamp_all);
+        }
     }
+}
 
-    /// Undoes [`Self::claim`].
-    pub fn release(&mut self, layout: &Layout, copper: &Copper, claims_vias: bool) {
-        self.add_claims(layout, copper, claims_vias, -1);
-    }
+/// A change in how often a piece of routed copper claims the cells round it.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub copper: Copper,
+    pub count: i16,
+    /// If not, vias do not see it.
+    pub bars_vias: bool,
+}
 
-    fn add_claims(&mut self, layout: &Layout, copper: &Copper, claims_vias: bool, count: i16) {
-        let (lattice, plane) = (&self.lattice, self.lattice.size().plane());
-        for Map { profile, cells } in &mut self.maps {
+/// The planes that are in use, those for vias first as they see the most copper.
+fn planes<'a>(maps: &'a mut [Map], lattice: &'a Lattice, layers: LayerSet) -> Vec<(Profile, Plane<'a>)> {
+    let mut planes = Vec::new();
+    for Map { profile, cells } in maps {
+        for (index, cells) in cells.chunks_mut(lattice.size().plane()).enumerate() {
+            let layer = LayerId::from_index(index);
             match profile {
-                Profile::Via { .. } if claims_vias => {
-                    stamp(&mut Plane { lattice, layer: lattice.via_plane(), cells }, layout, *profile, copper, count);
+                Profile::Via { .. } => {
+                    planes.insert(0, (*profile, Plane { lattice, layer: lattice.via_plane(), cells }))
                 }
-                Profile::Via { .. } => {}
-                Profile::Track { .. } => {
-                    for layer in (copper.layers() & self.layers).iter() {
-                        let cells = &mut cells[layer.index() * plane..][..plane];
-                        stamp(&mut Plane { lattice, layer, cells }, layout, *profile, copper, count);
-                    }
+                Profile::Track { .. } if layers.contains(layer) => {
+                    planes.push((*profile, Plane { lattice, layer, cells }))
                 }
+                Profile::Track { .. } => {}
             }
         }
     }
+    planes
 }
 
 /// The cells of one map.
@@ -155,7 +151,11 @@ impl Cells<'_> {
     }
 }
 
-fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, copper: &Copper, count: i16) {
+fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, claim: &Claim) {
+    let Claim { ref copper, count, bars_vias } = *claim;
+    if !if let Profile::Via { .. } = profile { bars_vias } else { copper.layers().contains(plane.layer) } {
+        return;
+    }
     let ((a, b), lattice) = (copper.ends(), plane.lattice);
     let probe = profile.probe(layout.board(), plane.layer, a);
     let spacing = layout.spacing_to(&probe, copper.item(), Role::Copper, copper.layers(), false);

@@ -12,6 +12,6 @@ mod raster;
 
 pub use cell::{Cell, Claimant, PadContact};
 pub use contacts::Contact;
-pub use grid::{Cells, Grid, MapId, Profile};
+pub use grid::{Cells, Claim, Grid, MapId, Profile};
 pub use ground::{Ground, Soil};
 pub use lattice::{DIRECTIONS, Lattice, Node, Size, Window};

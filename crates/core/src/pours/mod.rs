@@ -17,7 +17,7 @@ pub use stitch::{STURDY_LINK, links};
 use crate::connect::{Bounds, connect};
 use crate::graph::Graph;
 use crate::plan::{Landings, NetPlan, TerminalId};
-use crate::router::Router;
+use crate::router::{Guard, Router};
 use crate::{polish, tidy};
 
 struct Pours<'r, 'a> {
@@ -44,11 +44,15 @@ pub fn settle(router: &mut Router, polished: bool) -> Vec<Fill> {
     let mut pours = Pours { router, filler, bare: Layout::new(board), nets, fills: Vec::new(), open: Vec::new() };
     pours.refill();
     log::debug!("filled");
-    pours.attempt(Pours::reduce);
+    // A net that had to go back does better once the other fills have taken the room that was freed.
+    if !pours.attempt(Pours::reduce) {
+        pours.attempt(Pours::reduce);
+    }
     log::debug!("skeletons reduced");
     if polished {
         pours.attempt(|pours| {
             pours.reduce();
+            pours.guard_fills();
             pours.mend();
             polish::polish(pours.router, &pours.nets);
             tidy::tidy(pours.router, &pours.nets);
@@ -56,6 +60,7 @@ pub fn settle(router: &mut Router, polished: bool) -> Vec<Fill> {
                 stitch::strengthen(pours.router, net);
             }
         });
+        pours.router.guarded.clear();
         log::debug!("links rerouted");
     }
     pours.finish()
@@ -73,7 +78,8 @@ impl Pours<'_, '_> {
     }
 
     /// One net's change can cut another's fill. Nets that lose by a step go back if they can, else all do.
-    fn attempt(&mut self, step: impl Fn(&mut Self)) {
+    /// Returns whether none had to.
+    fn attempt(&mut self, step: impl Fn(&mut Self)) -> bool {
         let save = |&net: &NetId| (self.router.plan.net(net).clone(), self.router.net(net).wiring.clone());
         let (before, open_before): (Vec<_>, _) = (self.nets.iter().map(save).collect(), self.open.clone());
         step(self);
@@ -81,7 +87,7 @@ impl Pours<'_, '_> {
         for everyone in [false, true] {
             let lost: Vec<_> = self.open.iter().zip(&open_before).map(|(now, before)| now > before).collect();
             if !lost.contains(&true) {
-                return;
+                return !everyone;
             }
             log::debug!("a pour came apart; going back");
             for ((plan, wiring), lost) in before.iter().zip(lost) {
@@ -92,6 +98,24 @@ impl Pours<'_, '_> {
             }
             self.refill();
         }
+        false
+    }
+
+    /// From here on no poured net may take room from another's fill, which no longer has a skeleton to rely on.
+    fn guard_fills(&mut self) {
+        let (board, plan) = (self.router.board(), &self.router.plan);
+        let guards = self.nets.iter().flat_map(|&net| {
+            let zones = board.zones.iter().filter(|zone| zone.net == Some(net));
+            let gap = zones.map(|zone| zone.clearance).fold(board.net(net).class.clearance, Nm::max) - Nm::from_um(10);
+            let live = plan.net(net).terminals.iter().filter(|terminal| !terminal.landings.is_empty());
+            live.flat_map(|terminal| &terminal.fills).map(move |(layer, fill)| Guard {
+                net,
+                layer: *layer,
+                gap,
+                fill: fill.clone(),
+            })
+        });
+        self.router.guarded = guards.collect();
     }
 
     /// Makes the fills terminals of their nets, and keeps only the copper that still joins terminals.
@@ -117,13 +141,14 @@ impl Pours<'_, '_> {
             self.router.replan(plan);
             // Cutting a slanted track moves it by a nanometre, which can matter where it only just fitted.
             let wiring = wiring.without(|index| !self.router.fits(&wiring.copper[index], std::iter::empty()));
-            self.router.rewire(net, wiring);
+            self.router.rewire_unseen(net, wiring);
         }
     }
 
     /// Joins each loose pad to the fills round it, which offer many more ways than the other pads did.
     fn mend(&mut self) {
         const MOST_TRIES: usize = 64;
+        self.router.update_claims();
         for net in self.nets.clone() {
             let (plan, mut wiring) = (self.router.plan.net(net), self.router.net(net).wiring.clone());
             let pieces = Graph::new(&wiring).pieces(plan.terminals.len());

@@ -32,7 +32,7 @@ pub fn strengthen(router: &mut Router, net: NetId) {
     }
     let wiring = wiring.normalised();
     if router.would_be_legal(net, &wiring) {
-        router.rewire(net, wiring);
+        router.rewire_unseen(net, wiring);
     }
 }
 
@@ -102,6 +102,7 @@ fn stitch_near(
         let toll =
             router.grid.ground.mean_toll(&router.grid.lattice, (at, at), router.grid.lattice.via_plane(), plan.net);
         let sound = toll == 0.0
+            && !router.bites_fill(&Copper::Via(via))
             && pad_crowding(router, &via) == 0.0
             && router.fits(&Copper::Via(via), wiring.copper.iter().copied());
         sound.then_some((via, (terminal, on)))

@@ -22,7 +22,7 @@ type Pass = fn(&mut Sketch);
 pub fn tidy(router: &mut Router, nets: &[NetId]) {
     router.clock.report("tidying", 1, router.missing());
     apply(router, nets, &[anchor::end_on_anchors, straighten::take_shortcuts]);
-    improve(router, nets, |router, net| (widen::widen_necks(router, net), 0));
+    improve(router, nets, false, |router, net| (widen::widen_necks(router, net), 0));
     let mut restless = nets.to_vec();
     for _ in 0..tune!("TPASS", 2) as usize {
         restless = apply(router, &restless, &[anchor::end_on_anchors, hubs::move_hubs, straighten::take_shortcuts]);
@@ -32,7 +32,7 @@ pub fn tidy(router: &mut Router, nets: &[NetId]) {
         nets,
         &[straighten::take_shortcuts, straighten::cut_corners, spread::use_spare_room, hubs::blunt_forks],
     );
-    improve(router, nets, |router, net| (widen::widen_necks(router, net), 0));
+    improve(router, nets, false, |router, net| (widen::widen_necks(router, net), 0));
 }
 
 /// Moves tracks apart until they have `comfort` beyond the clearance, or share their channel evenly.
@@ -49,7 +49,7 @@ fn apply(router: &mut Router, nets: &[NetId], passes: &[Pass]) -> Vec<NetId> {
 
 /// Returns the nets that changed.
 fn redraw(router: &mut Router, nets: &[NetId], pass: impl Fn(&mut Sketch) + Sync) -> Vec<NetId> {
-    improve(router, nets, |router, net| {
+    improve(router, nets, false, |router, net| {
         let mut sketch = Sketch::new(router, net);
         pass(&mut sketch);
         let wiring = sketch.wiring();

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use copperwave_board::rules::Item;
 use copperwave_board::{Copper, LayerId, NetId, Nm, Point, Track, Vec2, Via};
-use copperwave_layout::{Part, Role};
+use copperwave_layout::{Obstruction, Part, Role};
 
 use super::looks::{Meeting, heading};
 use crate::graph::{Graph, Run};
@@ -121,14 +121,12 @@ impl<'r> Sketch<'r> {
         {
             return false;
         }
-        !stretches().any(|pair| {
-            self.router.layout.any_obstruction(
-                &Copper::Track(Track { start: pair[0], end: pair[1], ..sample }),
-                |found| {
-                    self.last_blocker.set(Some((found.part, sample.layer, sample.width, found.spacing.from_centre)));
-                    true
-                },
-            )
+        !stretches().map(|pair| Copper::Track(Track { start: pair[0], end: pair[1], ..sample })).any(|track| {
+            let remember = |found: Obstruction<'r>| {
+                self.last_blocker.set(Some((found.part, sample.layer, sample.width, found.spacing.from_centre)));
+                true
+            };
+            self.router.layout.any_obstruction(&track, remember) || self.router.bites_fill(&track)
         })
     }
 
@@ -150,6 +148,7 @@ impl<'r> Sketch<'r> {
         let others = self.hubs.iter().enumerate().filter(|&(index, _)| index != hub);
         let neighbours = others.filter_map(|(_, other)| other.via.map(|via| Copper::Via(Via { at: other.at, ..via })));
         self.router.fits(&Copper::Via(there), neighbours)
+            && !self.router.bites_fill(&Copper::Via(there))
             && toll(at) <= toll(here.at)
             && pad_crowding(self.router, &there) <= pad_crowding(self.router, &here)
     }

@@ -40,7 +40,10 @@ pub fn widen_necks(router: &Router, net: NetId) -> Option<Wiring> {
 
 /// The track in stretches that take the full width and stretches that keep its own.
 fn split(router: &Router, track: Track, full: Nm) -> Vec<Track> {
-    let fits = |start, end| router.layout.is_clear(&Copper::Track(Track { start, end, width: full, ..track }));
+    let fits = |start, end| {
+        let wide = Copper::Track(Track { start, end, width: full, ..track });
+        router.layout.is_clear(&wide) && !router.bites_fill(&wide)
+    };
     if fits(track.start, track.end) {
         return vec![Track { width: full, ..track }];
     }
@@ -65,9 +68,11 @@ pub fn widest_fit(router: &Router, track: Track, most: Nm) -> Nm {
             false
         });
     }
-    if shortfall == Nm::ZERO {
-        most
+    let widest =
+        if shortfall == Nm::ZERO { most } else { Nm(((most - shortfall * 2).0 - 2) / WIDTH_STEP * WIDTH_STEP) };
+    if router.bites_fill(&Copper::Track(Track { width: widest, ..track })) {
+        track.width.min(most)
     } else {
-        Nm(((most - shortfall * 2).0 - 2) / WIDTH_STEP * WIDTH_STEP).max(track.width)
+        widest.max(track.width.min(most))
     }
 }

@@ -8,7 +8,6 @@ use crate::field::{NetField, Prices, moves};
 use crate::graph::Graph;
 use crate::plan::{NetPlan, TerminalId};
 use crate::router::Router;
-use crate::tune;
 use crate::wave::{Aim, DIAGONAL_STEP, Moves, NO_HEADING, Path, STEP, Search};
 use crate::wiring::{Tie, Wiring};
 
@@ -238,7 +237,7 @@ impl Grower<'_> {
         let (gap, on_tree, on_spot) = spot.nearest;
         let near = match self.bounds.focus {
             Some(focus) => focus.grown(self.bounds.margin),
-            None => Rect::spanning(on_tree, on_spot).grown(self.bounds.margin + Nm::round(gap * tune!("WGAP", 0.2))),
+            None => Rect::spanning(on_tree, on_spot).grown(self.bounds.margin + Nm::round(gap / 5.0)),
         };
         let everywhere = (self.bounds.limit.is_none() && self.bounds.focus.is_none())
             .then(|| self.router.board().bounds().grown(self.bounds.margin));

@@ -6,7 +6,6 @@ use copperwave_board::{LayerId, LayerSet, Nm};
 use copperwave_grid::{Cell, Cells, Claimant, Grid, Ground};
 
 use crate::plan::{NetPlan, Plan};
-use crate::tune;
 use crate::wave::{BLOCKED, DIAGONAL_STEP, Field, Moves, NO_HEADING, STEP};
 
 /// The surcharge for a step at the last and the middle neck width.
@@ -36,6 +35,24 @@ pub struct Prices {
     pub greed: f64,
 }
 
+/// The prices of coming too near another net, in a form that needs no branch even when that is forbidden.
+#[derive(Clone, Copy, Debug)]
+struct Overlap {
+    price: u32,
+    /// Keeps the dearest path within the range of the wave's queue.
+    cap: u32,
+    /// Sixteenths of the price, for a graze and for a crossing.
+    graze: u32,
+    deep: u32,
+}
+
+impl Overlap {
+    fn new(prices: &Prices) -> Self {
+        const FORBIDDEN: Overlap = Overlap { price: 1 << 16, cap: 1 << 16, graze: BLOCKED >> 12, deep: BLOCKED >> 12 };
+        prices.overlap.map_or(FORBIDDEN, |price| Self { price, cap: 8000, graze: prices.graze, deep: 80 })
+    }
+}
+
 pub struct NetField<'a> {
     full: Cells<'a>,
     /// With their widths and surcharges, widest first.
@@ -46,10 +63,7 @@ pub struct NetField<'a> {
     via_plane: usize,
     tolls: [u32; 256],
     claimant: Claimant,
-    overlap: u32,
-    spoil: u32,
-    cap: u32,
-    weights: (u32, u32),
+    overlap: Overlap,
     /// By [`copperwave_grid::PadContact`].
     via_prices: [u32; 4],
 }
@@ -71,10 +85,7 @@ impl<'a> NetField<'a> {
             via_plane: size.cells(),
             tolls: grid.ground.tolls(plan.net),
             claimant: Claimant::new(plan.net),
-            overlap: prices.overlap.unwrap_or(1 << 16),
-            cap: tune!("CAP", 8000).max(if prices.overlap.is_some() { 0.0 } else { 65536.0 }) as u32,
-            spoil: tune!("SPOIL", 12) as u32,
-            weights: if prices.overlap.is_some() { (prices.graze, tune!("WC", 80) as u32) } else { (2048, 2048) },
+            overlap: Overlap::new(prices),
             via_prices: [0, 5 * STEP, via / 2, if leave.via_in_pad { via * 2 + 300 * STEP } else { BLOCKED }],
         })
     }
@@ -82,12 +93,12 @@ impl<'a> NetField<'a> {
     /// Overlapping is dearest where it has been tried before, so that a dispute moves on to other nets.
     #[inline(always)]
     fn overlap_price(&self, history: u32) -> u32 {
-        (self.overlap * (16 + history) / 16).min(self.cap)
+        (self.overlap.price * (16 + history) / 16).min(self.overlap.cap)
     }
 
     #[inline(always)]
     fn price(&self, cell: Cell, heading: usize, overlap: u32) -> u32 {
-        let weight = select_unpredictable(cell.is_deep_in_claim(self.claimant), self.weights.1, self.weights.0);
+        let weight = select_unpredictable(cell.is_deep_in_claim(self.claimant), self.overlap.deep, self.overlap.graze);
         let claimed = select_unpredictable(cell.is_claimed_against(self.claimant), overlap * weight / 16, 0);
         select_unpredictable(cell.admits(self.claimant) & !cell.bars(heading), claimed, BLOCKED)
     }
@@ -122,16 +133,15 @@ impl Field for NetField<'_> {
     #[inline(always)]
     fn via(&self, site: usize) -> u32 {
         let (cell, (soil, history)) = (self.vias.at(site), self.ground.at(self.via_plane + site));
-        let surcharge = self.price(cell, NO_HEADING, self.overlap_price(history)) * self.spoil / 4
-            + history
-            + self.tolls[usize::from(soil)];
-        self.via_prices[cell.pad_contact() as usize] + 4 * surcharge
+        // A via takes the room of several steps, and is harder to push aside than a track.
+        let overlap = self.price(cell, NO_HEADING, self.overlap_price(history));
+        self.via_prices[cell.pad_contact() as usize] + 12 * overlap + 4 * (history + self.tolls[usize::from(soil)])
     }
 }
 
 /// A poured net's vias are cheap: saving them would make for a weaker ground.
 pub fn via_worth(net: &NetPlan, prices: &Prices) -> Nm {
-    if !net.mostly_poured { prices.via } else { prices.via.min(Nm::from_mm(tune!("GVIA", 5.0))) }
+    if net.mostly_poured { prices.via.min(Nm::from_um(5000)) } else { prices.via }
 }
 
 fn via_price(grid: &Grid, net: &NetPlan, prices: &Prices) -> u32 {
@@ -144,7 +154,7 @@ pub fn layer_factor(plan: &Plan, net: &NetPlan, layer: LayerId) -> f64 {
         (_, true) if net.poured.contains(layer) => 1.0,
         (true, false) => 3.0,
         (true, true) => 6.0,
-        (false, true) => tune!("PLANE", 2.0),
+        (false, true) => 2.5,
         (false, false) if !net.mostly_poured || net.poured.contains(layer) => 1.0,
         (false, false) => 1.5,
     }
@@ -168,6 +178,6 @@ pub fn moves(plan: &Plan, net: &NetPlan, leave: Leave, prices: &Prices, grid: &G
         layers: net.layers.without(closed),
         steps: steps.collect(),
         via: via_price(grid, net, prices),
-        bends: [0, tune!("BEND", 4) as u32, tune!("BEND", 4) as u32 * 3],
+        bends: [0, STEP * 2 / 5, STEP * 6 / 5],
     }
 }

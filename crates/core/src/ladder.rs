@@ -7,7 +7,6 @@ use crate::legalise::{fill_in, lift_disputes};
 use crate::negotiate::{Negotiation, Terms};
 use crate::router::Router;
 use crate::survey::survey;
-use crate::tune;
 use crate::wiring::Wiring;
 
 /// Cells from one track to the next on the first grid. With two, straight and diagonal tracks both pack well.
@@ -24,7 +23,7 @@ enum Rung {
     Shake(Nm),
     OpenPlanes,
     ViasInPads,
-    /// Start again, in another order and with the layers' grain turned.
+    /// Start again, in another order with cheaper vias and a grain to each layer.
     Restart,
 }
 
@@ -55,14 +54,7 @@ const RUNGS: [Rung; 20] = [
 const IDLE_WORK: u64 = 400_000_000;
 
 pub fn first_prices() -> Prices {
-    Prices {
-        overlap: None,
-        graze: 6,
-        via: Nm::from_mm(tune!("VIA", 20.0)),
-        cross_grain: tune!("GRAIN", 1) as u32,
-        front_upright: false,
-        greed: tune!("GREED", 1.5),
-    }
+    Prices { overlap: None, graze: 6, via: Nm::from_um(28_000), cross_grain: 0, front_upright: false, greed: 1.4 }
 }
 
 /// Poured nets first, as they give way most easily later; then short nets before long ones.
@@ -94,7 +86,7 @@ pub fn climb(router: &mut Router, seed: u64) {
     let mut climb = Climb { router, negotiation, random: fastrand::Rng::with_seed(seed), best: None, work_at_best: 0 };
     let mut disputes = climb.negotiate();
     let mut tried_finer = false;
-    for rung in RUNGS.into_iter().take(tune!("RUNGS", 99) as usize - 1) {
+    for rung in RUNGS {
         if climb.should_stop() || (disputes == 0 && tried_finer) {
             break;
         }

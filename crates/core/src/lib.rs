@@ -22,7 +22,6 @@ mod router;
 mod shove;
 mod survey;
 mod tidy;
-mod tune;
 mod wave;
 mod wiring;
 
@@ -113,7 +112,7 @@ fn route_with(board: &Board, settings: &Settings, etch: Option<etch::Etch>) -> R
     let layout = Layout::new(board);
     let plan = Plan { etch, ..Plan::new(&layout, settings) };
     let connections = plan.nets.iter().map(|net| net.connections()).sum();
-    let grid = survey::survey(&layout, &plan, tune!("K", ladder::FIRST_FINENESS), (0.0, 0.0))?;
+    let grid = survey::survey(&layout, &plan, ladder::FIRST_FINENESS, (0.0, 0.0))?;
     let mut router = Router::new(layout, plan, grid, Waves::new(settings.wave), &clock);
     match settings.wave {
         Wave::LeastCost => {

@@ -7,7 +7,6 @@ use crate::field::{Prices, layer_factor, via_worth};
 use crate::graph::Graph;
 use crate::improve::{Proposal, improve};
 use crate::router::Router;
-use crate::tune;
 use crate::wave::STEP;
 use crate::wiring::Wiring;
 
@@ -17,21 +16,16 @@ const WORTHWHILE: Nm = Nm::from_um(100);
 /// A net with more branches than this is only ever rerouted a branch at a time.
 const SMALL_TREE: usize = 7;
 
+const PASSES: u32 = 2;
+
 pub fn prices() -> Prices {
-    Prices {
-        overlap: None,
-        graze: 0,
-        via: Nm::from_mm(tune!("PVIA", 20.0)),
-        cross_grain: 0,
-        front_upright: false,
-        greed: tune!("PGREED", 1.15),
-    }
+    Prices { overlap: None, graze: 0, via: Nm::from_um(28_000), cross_grain: 0, front_upright: false, greed: 1.3 }
 }
 
 pub fn polish(router: &mut Router, nets: &[NetId]) {
     router.grid.ground.fade_history(0);
     let mut nets = nets.to_vec();
-    for pass in 0..tune!("PPASS", 2) as u32 {
+    for pass in 0..PASSES {
         router.clock.report("polishing", pass + 1, router.missing());
         let changed = improve(router, &nets, true, polish_net);
         // A net that moved leaves room to others; when few did, another pass would not pay.
@@ -79,14 +73,14 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
     }
     let among_fills = plan.terminals.iter().any(|terminal| !terminal.fills.is_empty());
     let mut lifts = branches_of(&wiring);
-    if (2..=SMALL_TREE).contains(&lifts.len()) && !among_fills && tune!("PWHOLE", 1) > 0.0 {
+    if (2..=SMALL_TREE).contains(&lifts.len()) && !among_fills {
         lifts.insert(0, wiring.copper.clone());
     }
     for lift in lifts {
         let Some(area) = Rect::around(lift.iter().flat_map(|copper| <[_; 2]>::from(copper.ends()))) else { continue };
         let (long, short) = (area.width().max(area.height()).f64(), area.width().min(area.height()).f64());
         let price: f64 = lift.iter().map(|copper| worth(router, net, copper)).sum();
-        let is_direct = price < (long + short * 0.42) * tune!("PDIRECT", 1.03) + 300_000.0;
+        let is_direct = price < (long + short * 0.42) * 1.03 + 300_000.0;
         if (is_direct && !among_fills) || router.clock.has_run_out() {
             continue;
         }
@@ -100,7 +94,7 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
         };
         let lifted = worth_beyond(router, net, &wiring, &kept) - worth_beyond(router, net, &kept, &wiring);
         let limit = (lifted * prices().greed * f64::from(STEP) / router.grid.lattice.pitch().f64()) as u32 + 2 * STEP;
-        let margin = if among_fills { Nm::from_um(2500) } else { Nm::from_mm(tune!("PMARGIN", 4.0)) };
+        let margin = Nm::from_um(if among_fills { 2500 } else { 5000 });
         let attempt = connect(
             router,
             plan,

@@ -2,14 +2,19 @@
 //!
 //! A wave that must pay dearly to enter its target's corner first floods everything cheaper, while one that starts
 //! in that corner pays at once. So when a search drags on, a second wave starts from the far end, and the first to
-//! arrive wins. They advance in fixed turns, so the winner does not depend on threads.
+//! arrive, or their meeting, wins. They advance in fixed turns, so the winner does not depend on threads.
 
 use std::sync::{Mutex, PoisonError};
 
 use crate::Wave;
 use crate::connect::Port;
-use crate::tune;
 use crate::wave::{BreadthFirst, Field, LeastCost, Path, Search, Status};
+
+/// Most searches end within this many cells, and a few for each step of the way.
+const HEAD_START: u64 = 200;
+
+/// A meeting ends the race when it costs no more than this times what any other path still must.
+const GOOD_MEETING: f64 = 1.1;
 
 /// Turns shorter than this are not worth handing to another thread.
 const SHARED_TURN: u64 = 2000;
@@ -49,7 +54,7 @@ impl Waves {
             wave
         };
         let mut forwards = started(searches[0], sources, targets[0]);
-        let mut status = forwards.advance(searches[0], tune!("HEAD", 200) as u64 + steps * tune!("HEADS", 5) as u64);
+        let mut status = forwards.advance(searches[0], HEAD_START + steps * 5);
         let mut work = (sources.len() + targets[0].len()) as u64 / 4;
         if status == Status::Running {
             let mut backwards = started(searches[1], targets[1], sources);
@@ -57,15 +62,14 @@ impl Waves {
             let mut meeting = None;
             while status == Status::Running {
                 let size = searches[0].size;
-                if tune!("MEET", 1.1) > 0.0 {
-                    meeting = [meeting, forwards.meet(&backwards, size), backwards.meet(&forwards, size)]
-                        .into_iter()
-                        .flatten()
-                        .min();
-                }
+
+                meeting = [meeting, forwards.meet(&backwards, size), backwards.meet(&forwards, size)]
+                    .into_iter()
+                    .flatten()
+                    .min();
                 let is_good = |cost: u32| {
                     cost <= searches[0].limit
-                        && f64::from(cost) <= f64::from(forwards.front.max(backwards.front)) * tune!("MEET", 1.1)
+                        && f64::from(cost) <= f64::from(forwards.front.max(backwards.front)) * GOOD_MEETING
                 };
                 if let Some((cost, node)) = meeting.filter(|&(cost, _)| is_good(cost)) {
                     let mut nodes = forwards.read_back(size, node);

@@ -4,9 +4,9 @@ use copperwave_board::{Board, Footprint, LayerId, NetId, Nm, Pad, PadId, PadJoin
 use copperwave_grid::{Claimant, Grid, Lattice, Profile, Soil};
 use copperwave_layout::Layout;
 
+use crate::RouteError;
 use crate::plan::{Plan, WIDE_POUR, coverage};
 use crate::wave::STEP;
-use crate::{RouteError, tune};
 
 /// Cells over all layers. Each takes some 40 bytes where it is used.
 pub const MOST_CELLS: usize = 120_000_000;
@@ -16,6 +16,11 @@ const FINEST_PITCH: Nm = Nm::from_um(20);
 
 /// How far copper stays from a milled edge where there is room.
 pub const EDGE_MARGIN: Nm = Nm::from_um(300);
+
+/// What other nets pay for a step through a pour, and across a thermal spoke.
+const WIDE_POUR_TOLL: u32 = STEP / 5;
+const LOCAL_POUR_TOLL: u32 = STEP;
+const SPOKE_TOLL: u32 = STEP * 2 / 5;
 
 /// The width and clearance of the commonest track.
 pub fn lane(board: &Board, plan: &Plan) -> Nm {
@@ -66,8 +71,8 @@ fn mark_pours(grid: &mut Grid, board: &Board, plan: &Plan) {
         signal_layers.iter().any(|layer| !zones.iter().any(|zone| is_wide(zone) && zone.layers.contains(layer)));
     for zone in &zones {
         let toll = match (is_wide(zone), has_bare_layer) {
-            (false, _) => tune!("LOCALPOUR", 10) as u32,
-            (true, true) => tune!("POUR", 2) as u32,
+            (false, _) => LOCAL_POUR_TOLL,
+            (true, true) => WIDE_POUR_TOLL,
             (true, false) => 0,
         };
         for layer in (zone.layers & plan.layers).iter().filter(|&layer| toll > 0 && !plan.planes.contains(layer)) {
@@ -91,7 +96,7 @@ fn mark_spokes(grid: &mut Grid, board: &Board, pad: &Pad, zone: &Zone, layer: La
     let Some(copper) = pad.copper_on(layer).filter(|_| board.pad_join(pad, zone, layer) == PadJoin::Thermal) else {
         return;
     };
-    let toll = tune!("SPOKE", 5) as u32 + if coverage(board, zone) < WIDE_POUR { STEP } else { 0 };
+    let toll = SPOKE_TOLL + if coverage(board, zone) < WIDE_POUR { LOCAL_POUR_TOLL } else { 0 };
     let beyond = board.thermal_gap(pad, zone, layer) + zone.min_thickness;
     for (quarter, length) in [copper.size.0, copper.size.1].into_iter().enumerate() {
         let arm = Point::new((length / 2 + beyond).0, 0).rotated(pad.angle + pad.spoke_angle + 90.0 * quarter as f64);

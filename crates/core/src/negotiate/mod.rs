@@ -14,7 +14,6 @@ pub use disputes::{disputed_cells, rival};
 use crate::field::{Leave, Prices};
 use crate::router::Router;
 use crate::shove::shove;
-use crate::tune;
 use crate::wiring::Wiring;
 
 /// The surcharge for a step that overlaps: at the start, after a shake, and at most.
@@ -53,7 +52,7 @@ impl Negotiation {
         for (rank, net) in order.iter().enumerate() {
             ranks[net.index()] = rank;
         }
-        Self { terms, overlap: tune!("P0", FIRST_OVERLAP), round: 0, ranks }
+        Self { terms, overlap: FIRST_OVERLAP, round: 0, ranks }
     }
 
     /// Leaves the router with the wirings of its calmest round, and returns the number of disputes in them.

@@ -10,7 +10,6 @@ use super::{Negotiation, stance};
 use crate::connect::connect;
 use crate::field::Prices;
 use crate::router::Router;
-use crate::tune;
 
 /// Fixed, so that results do not depend on the number of threads.
 const BATCH: usize = 12;
@@ -75,7 +74,7 @@ impl Negotiation {
 /// Nets of a batch do not see each other move, so rivals go in different ones.
 fn next_batch(queue: &mut VecDeque<NetId>, census: &Census) -> Vec<NetId> {
     let (mut batch, mut passed_over) = (Vec::new(), Vec::new());
-    while batch.len() < tune!("BATCH", BATCH) as usize && passed_over.len() < tune!("LOOK", 24) as usize {
+    while batch.len() < BATCH && passed_over.len() < 2 * BATCH {
         let Some(net) = queue.pop_front() else { break };
         if batch.iter().any(|&other| census.are_rivals(net, other)) { passed_over.push(net) } else { batch.push(net) }
     }

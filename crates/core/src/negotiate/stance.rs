@@ -11,7 +11,6 @@ use crate::connect::Bounds;
 use crate::field::{Leave, Prices};
 use crate::graph::Graph;
 use crate::router::Router;
-use crate::tune;
 use crate::wiring::Wiring;
 
 const CHEAPEST_VIA: Nm = Nm::from_um(2000);
@@ -22,16 +21,16 @@ const NEARBY: Nm = Nm::from_um(4000);
 
 /// The factor by which the price of overlapping rises in a round.
 pub fn growth(work: u64) -> f64 {
-    tune!("PG", 1.12) + (work as f64 / tune!("GW", 10e6)).min(0.3)
+    1.12 + (work as f64 / 10e6).min(0.3)
 }
 
 pub fn prices(router: &Router, net: NetId, base: Prices) -> Prices {
     let (tries, work) = (f64::from(router.net(net).tries), router.work as f64);
     Prices {
-        via: Nm::round(base.via.f64() / (1.0 + tries * (work / tune!("VW", 40e6)).min(0.2))).max(CHEAPEST_VIA),
+        via: Nm::round(base.via.f64() / (1.0 + tries * (work / 80e6).min(0.2))).max(CHEAPEST_VIA),
         // A graze that neighbours have not made room for by now is as bad as a crossing.
         graze: (f64::from(base.graze) + tries / 2.0).min(30.0) as u32,
-        greed: (base.greed + tries * (work / tune!("GGW", 100e6)).min(0.04)).min(3.0),
+        greed: (base.greed + tries * (work / 100e6).min(0.04)).min(3.0),
         ..base
     }
 }
@@ -73,7 +72,7 @@ pub fn kept_wiring(router: &Router, net: NetId, grievance: &Grievance) -> Wiring
     if grievance.copper.is_empty() {
         return wiring.clone();
     }
-    if router.work as f64 > tune!("LW", HASTY_WORK) && tries >= 2 && tries % 3 != 0 {
+    if router.work > HASTY_WORK && tries >= 2 && tries % 3 != 0 {
         return wiring.with_holes(&grievance.places, NEARBY);
     }
     let branches = Graph::new(wiring).branches();

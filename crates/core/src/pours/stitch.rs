@@ -7,12 +7,14 @@ use crate::graph::{Graph, Run};
 use crate::plan::{NetPlan, Terminal, TerminalId};
 use crate::router::Router;
 use crate::tidy::{pad_crowding, widest_fit};
-use crate::tune;
 use crate::wiring::{Tie, Wiring};
 
 /// The width that links between fills aim for, and under which one is listed as thin.
 const WIDE_LINK: Nm = Nm::from_um(800);
 pub const STURDY_LINK: Nm = Nm::from_um(400);
+
+/// A piece of fill should have a via or a drilled pad for this many of its surface pads.
+const PADS_PER_VIA: usize = 3;
 
 pub fn strengthen(router: &mut Router, net: NetId) {
     let plan = router.plan.net(net);
@@ -61,7 +63,7 @@ fn add_vias(router: &Router, plan: &NetPlan, id: TerminalId, wiring: &mut Wiring
     let mut ways_down: Vec<_> =
         wiring.ties.iter().filter(|tie| tie.terminal == id).filter(is_via).map(|tie| tie.at).collect();
     ways_down.extend(drilled.iter().map(|(pad, _)| pad.position));
-    let wanted = (surface.len() + 1).div_ceil(tune!("PPV", 3) as usize);
+    let wanted = (surface.len() + 1).div_ceil(PADS_PER_VIA);
     while ways_down.len() < wanted {
         let remoteness = |at: Point| ways_down.iter().map(|down| down.distance(at) as i64).min();
         let Some(index) = (0..surface.len()).max_by_key(|&index| remoteness(surface[index].1.spine.0)) else { return };

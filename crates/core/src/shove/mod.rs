@@ -11,7 +11,6 @@ use mesh::Mesh;
 use rayon::prelude::*;
 
 use crate::router::Router;
-use crate::tune;
 
 /// Copper this near to a dispute may move.
 const RADIUS: Nm = Nm::from_um(2500);
@@ -35,8 +34,7 @@ pub fn shove(router: &mut Router, nets: &[NetId]) -> bool {
         Rect::around(knot.places.iter().copied()).is_some_and(|area| area.width().max(area.height()) < LARGEST_KNOT)
     };
     knots.retain(|knot| !knot.crossed && is_small(knot));
-    let relaxed =
-        |router: &Router, knot: &Knot| Mesh::new(router, &knot.places, Nm::from_mm(tune!("SR", RADIUS.mm()))).relaxed();
+    let relaxed = |router: &Router, knot: &Knot| Mesh::new(router, &knot.places, RADIUS).relaxed();
     let trials: Vec<_> = knots.par_iter().with_max_len(1).map(|knot| relaxed(router, knot)).collect();
     let mut moved: Vec<NetId> = Vec::new();
     let mut settled = 0;

@@ -2,8 +2,7 @@
 
 use copperwave_board::{Point, Vec2};
 
-use crate::tune;
-
+const SEGMENT: f64 = 300_000.0;
 const RIGHT_ANGLE: f64 = 450_000.0;
 pub const ACUTE_ANGLE: f64 = 20_000_000.0;
 const ODD_ANGLE: f64 = 900_000.0;
@@ -65,9 +64,7 @@ pub fn line(points: impl Iterator<Item = Point>, ends: [Option<&Meeting>; 2]) ->
             if turn.is_some_and(|turn| turn > 0.999_999_99) {
                 continue;
             }
-            cost += tune!("SEG", 300_000)
-                + (SLIVER - length).max(0.0)
-                + if is_octilinear(point - from) { 0.0 } else { ODD_ANGLE };
+            cost += SEGMENT + (SLIVER - length).max(0.0) + if is_octilinear(point - from) { 0.0 } else { ODD_ANGLE };
             cost += match turn {
                 None => ends[0].map_or(0.0, |meeting| meeting.cost(leaving)),
                 Some(0.5..) => 0.0,

@@ -15,7 +15,6 @@ pub use widen::widest_fit;
 
 use crate::improve::improve;
 use crate::router::Router;
-use crate::tune;
 
 type Pass = fn(&mut Sketch);
 
@@ -24,7 +23,7 @@ pub fn tidy(router: &mut Router, nets: &[NetId]) {
     apply(router, nets, &[anchor::end_on_anchors, straighten::take_shortcuts]);
     improve(router, nets, false, |router, net| (widen::widen_necks(router, net), 0));
     let mut restless = nets.to_vec();
-    for _ in 0..tune!("TPASS", 2) as usize {
+    for _ in 0..2 {
         restless = apply(router, &restless, &[anchor::end_on_anchors, hubs::move_hubs, straighten::take_shortcuts]);
     }
     apply(

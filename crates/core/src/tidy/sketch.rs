@@ -168,14 +168,18 @@ pub fn simplified(points: Vec<Point>) -> Vec<Point> {
     kept
 }
 
-/// Zero for a via that is well clear of its own net's pads; up to a half as it nears one; two if it touches one.
+/// Zero for a via that is well clear of its own net's pads; up to a half as it nears one; far more if it touches one.
 pub fn pad_crowding(router: &Router, via: &Via) -> f64 {
     let (shape, mut crowding) = (via.shape(), 0.0_f64);
     router.layout.near(shape.bounds().grown(MASK_DAM * 2), via.layers, |part| {
         if let (Role::Copper, true, Item::Pad(pad)) = (part.role, part.net == via.net, router.layout.item(part.owner)) {
             let opening = pad.mask_expansion.into_iter().flatten().max().unwrap_or_default().clamp(Nm::ZERO, MASK_DAM);
             let gap = part.shape.gap(&shape);
-            crowding = crowding.max(if gap <= 0.0 { 2.0 } else { 0.5 - 0.5 * gap / (opening + MASK_DAM).f64() });
+            crowding = crowding.max(if gap <= 0.0 {
+                if pad.may_take_vias() { 2.0 } else { 30.0 }
+            } else {
+                0.5 - 0.5 * gap / (opening + MASK_DAM).f64()
+            });
         }
     });
     crowding

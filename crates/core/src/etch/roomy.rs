@@ -26,7 +26,7 @@ pub fn use_spare_room(router: &mut Router, nets: &[NetId]) {
     let Some(etch) = router.plan.etch else { return };
     tidy::spread(router, nets, COMFORT);
     for step in STEPS {
-        improve(router, nets, |router, net| (Some(widened(router, etch, net, step)), 0));
+        improve(router, nets, false, |router, net| (Some(widened(router, etch, net, step)), 0));
     }
 }
 

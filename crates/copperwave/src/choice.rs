@@ -3,7 +3,7 @@
 use copperwave_board::{Board, LayerId, LayerSet, NetId};
 use wildmatch::WildMatch;
 
-use crate::{Error, NetWidth, Options};
+use crate::{Error, NetPair, NetWidth, Options};
 
 /// The nets that the user asked for.
 #[derive(Clone, Debug)]
@@ -51,6 +51,18 @@ pub fn layers_named(board: &Board, patterns: &[String]) -> Result<Option<LayerSe
 pub fn net_named(board: &Board, name: &str) -> Result<NetId, Error> {
     let nets = net_names(board);
     nets.iter().find(|net| net.1 == name).map(|net| net.0).ok_or_else(|| no_match("net", &nets, name))
+}
+
+pub fn pairs_named(board: &Board, asked: &[NetPair]) -> Result<Vec<[NetId; 2]>, Error> {
+    let mut pairs: Vec<[NetId; 2]> = Vec::new();
+    for NetPair([one, other]) in asked {
+        let pair = [net_named(board, one)?, net_named(board, other)?];
+        if let Some(&net) = pairs.as_flattened().iter().find(|net| pair.contains(net)) {
+            return Err(Error::PairedTwice(board.net(net).name.clone()));
+        }
+        pairs.push(pair);
+    }
+    Ok(pairs)
 }
 
 pub fn set_width(board: &mut Board, asked: &NetWidth) -> Result<(), Error> {

@@ -24,6 +24,8 @@ pub enum Error {
     RerouteWithoutChoice,
     #[error("the rules do not let net {net} be {asked} mm wide; they give it {allowed} mm")]
     WidthRefused { net: String, asked: Nm, allowed: Nm },
+    #[error("net {0} is named in more than one pair")]
+    PairedTwice(String),
     #[error("KiCad has {} open; close it there, or delete {} if KiCad is not running", board.display(), lock.display())]
     OpenInKicad { board: PathBuf, lock: PathBuf },
     #[error("{} changed during the run, so it was left as it is", .0.display())]

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use copperwave_board::rules::Severity;
-use copperwave_board::{Board, NetId};
+use copperwave_board::{Board, NetId, Routing};
+use copperwave_core::is_measured;
 use copperwave_import::Document;
 use copperwave_layout::{Fault, Finding, Layout, Origin, Subject};
 use copperwave_pour::{Starved, starved_thermals};
@@ -24,12 +25,13 @@ pub fn check(board: impl AsRef<Path>) -> Result<BoardReport, Error> {
     let findings = copperwave_layout::check(&layout, &board.fills);
     let mut remarks: Vec<_> = findings.iter().map(|finding| remark(board, finding, &Choice::ALL)).collect();
     remarks.extend(starved_thermals(&layout, &board.fills).iter().map(|starved| starved_remark(board, starved, false)));
-    remarks.extend(unchecked_rules(board, &Choice::ALL).chain(reading_notes(&document)));
+    let (pairs, on_pairs) = crate::pairs::account(board, &Routing::default(), &[], &Choice::ALL);
+    remarks.extend(unchecked_rules(board, &Choice::ALL).chain(reading_notes(&document)).chain(on_pairs));
     if board.fills.is_empty() && board.zones.iter().any(|zone| zone.net.is_some()) {
         remarks.push(Remark::new(Kind::Note, "the zones are not filled, so they join nothing"));
     }
     let (board, seconds) = (path.display().to_string(), started.elapsed().as_secs_f64());
-    Ok(BoardReport { board, seconds, ..BoardReport::default() }.judged(remarks))
+    Ok(BoardReport { board, seconds, pairs, ..BoardReport::default() }.judged(remarks))
 }
 
 pub(crate) fn reading_notes(document: &Document) -> impl Iterator<Item = Remark> {
@@ -38,7 +40,7 @@ pub(crate) fn reading_notes(document: &Document) -> impl Iterator<Item = Remark>
 
 /// No success is claimed for a chosen net under a rule that KiCad enforces and we cannot.
 pub(crate) fn unchecked_rules<'a>(board: &'a Board, choice: &'a Choice) -> impl Iterator<Item = Remark> + 'a {
-    board.rules.custom.unhonoured.iter().map(|rule| {
+    board.rules.custom.unhonoured.iter().filter(|rule| !is_measured(board, rule)).map(|rule| {
         let counts = rule.severity == Severity::Error && rule.nets.iter().any(|&net| choice.includes(Some(net)));
         if !counts {
             return Remark::new(Kind::Note, rule.describe(board));

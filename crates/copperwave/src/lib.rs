@@ -23,6 +23,7 @@ mod draw;
 mod error;
 mod inspect;
 mod options;
+mod pairs;
 mod paths;
 mod pipeline;
 mod repair;
@@ -36,7 +37,7 @@ pub use copperwave_report::{BoardReport, Detail, Kind, Picture, Remark, Verdict,
 pub use draw::{Drawing, draw};
 pub use error::Error;
 pub use inspect::check;
-pub use options::{NetWidth, Options, Seconds, Wave};
+pub use options::{NetPair, NetWidth, Options, Seconds, Wave};
 pub use paths::{board_path, routed_path};
 pub use pipeline::{Routed, Watch, route, route_file};
 pub use reports::Reports;

@@ -40,6 +40,9 @@ pub struct Options {
     /// Give nets a track width, such as 'VCC=0.8mm' or '+*=30mil'
     #[arg(long, value_name = "NET=WIDTH", value_delimiter = ',')]
     pub width: Vec<NetWidth>,
+    /// Route two nets as a differential pair, whatever their names; may be repeated
+    #[arg(long, value_name = "NET,NET")]
+    pub pair: Vec<NetPair>,
     /// Add a pour of this net on both outer layers
     #[arg(long, value_name = "NET")]
     pub pour: Option<String>,
@@ -73,6 +76,11 @@ pub struct NetWidth {
     pub nets: String,
     pub width: Nm,
 }
+
+/// The names of the two nets of a differential pair.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct NetPair(pub [String; 2]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "f64")]
@@ -110,6 +118,7 @@ impl Options {
             reroute: self.reroute || other.reroute,
             repair: self.repair || other.repair,
             width: either(self.width, other.width),
+            pair: either(self.pair, other.pair),
             pour: self.pour.or(other.pour),
             home_etch: self.home_etch || other.home_etch,
             wave: self.wave.or(other.wave),
@@ -151,6 +160,25 @@ impl TryFrom<String> for NetWidth {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl FromStr for NetPair {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+            [one, other] if one != other => Ok(Self([one, other].map(str::to_owned))),
+            _ => Err("expected two different nets, such as CANH,CANL"),
+        }
+    }
+}
+
+impl TryFrom<String> for NetPair {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
         text.parse()
     }
 }

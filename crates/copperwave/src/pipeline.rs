@@ -10,11 +10,11 @@ use copperwave_export::splice;
 use copperwave_import::{Document, Sources};
 use copperwave_report::{Artwork, BoardReport, Kind, Picture, Remark, View, Weight};
 
-use crate::choice::{Choice, layers_named, net_named, set_width};
+use crate::choice::{Choice, layers_named, net_named, pairs_named, set_width};
 use crate::destination::Destination;
 use crate::inspect::reading_notes;
 use crate::vet::vet;
-use crate::{Error, Options, account, draw, repair};
+use crate::{Error, Options, account, draw, pairs, repair};
 
 /// How a caller follows long work, and ends it early.
 #[derive(Clone, Copy, Default)]
@@ -59,6 +59,7 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
     let mut document = copperwave_import::parse(path, sources)?;
     let choice = Choice::new(&document.board, options)?;
     let outlines = options.home_etch.then(|| document.outlines());
+    let named_pairs = pairs_named(&document.board, &options.pair)?;
     let settings = Settings {
         wave: options.core_wave(),
         seed: options.seed.unwrap_or_default(),
@@ -67,6 +68,7 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
         nets: choice.nets(),
         layers: layers_named(&document.board, &options.layers)?,
         home_etch: outlines.as_deref(),
+        pairs: &named_pairs,
         progress: watch.progress,
     };
     let edits = prepare(&mut document, options, &choice)?;
@@ -80,6 +82,7 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
 
     let untouched = edits.lifted == 0 && !edits.poured && vetted.changes_nothing(board);
     let bytes = if untouched { document.source().to_vec() } else { splice(&document, &vetted.routing) };
+    let (pairs, on_pairs) = pairs::account(board, &vetted.routing, &named_pairs, &choice);
     let report = BoardReport {
         board: path.display().to_string(),
         cut_short: outcome.cut_short,
@@ -87,7 +90,8 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
         length_mm: vetted.routing.tracks.iter().map(Track::length).sum::<Nm>().mm(),
         vias: vetted.routing.vias.len(),
         lifted: edits.lifted,
-        remarks: reading_notes(&document).chain(edits.notes).collect(),
+        pairs,
+        remarks: reading_notes(&document).chain(edits.notes).chain(on_pairs).collect(),
         seconds: started.elapsed().as_secs_f64(),
         ..BoardReport::default()
     };

@@ -51,8 +51,11 @@ fn tracks(copper: &[Copper]) -> impl Iterator<Item = &Track> {
 
 /// One entry for each unbroken stretch under the class's width.
 fn necks(router: &Router, net: NetId, copper: &[Copper]) -> Vec<Found> {
-    let mut left: Vec<_> =
-        tracks(copper).filter(|track| track.width < router.board().track_widths(net, track.layer).preferred).collect();
+    let is_neck = |track: &&Track| {
+        track.width < router.board().track_widths(net, track.layer).preferred
+            && Some(track.width) != router.pairs.width_of(net)
+    };
+    let mut left: Vec<_> = tracks(copper).filter(is_neck).collect();
     let meet =
         |a: &Track, b: &Track| a.layer == b.layer && [a.start, a.end].iter().any(|end| [b.start, b.end].contains(end));
     let mut found = Vec::new();

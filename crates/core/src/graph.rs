@@ -4,6 +4,7 @@ use copperwave_board::{Copper, LayerId, LayerSet, Point, Track};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
+use crate::pairs::is_coupled;
 use crate::wiring::{Tie, Wiring};
 
 /// A place where tracks end. A via is one vertex for all its layers.
@@ -111,8 +112,8 @@ impl<'w> Graph<'w> {
     }
 
     fn continues_run(&self, vertex: &Vertex) -> bool {
-        let width = |track: usize| self.wiring.copper[track].radius();
-        vertex.via.is_none() && vertex.ties.is_empty() && matches!(vertex.tracks[..], [a, b] if width(a) == width(b))
+        let kind = |track: usize| (self.wiring.copper[track].radius(), is_coupled(self.wiring.copper[track].item()));
+        vertex.via.is_none() && vertex.ties.is_empty() && matches!(vertex.tracks[..], [a, b] if kind(a) == kind(b))
     }
 
     /// Closed loops that touch nothing else are left out.

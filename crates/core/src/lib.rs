@@ -14,6 +14,7 @@ mod improve;
 mod ladder;
 mod legalise;
 mod negotiate;
+mod pairs;
 mod plan;
 mod polish;
 mod pours;
@@ -32,6 +33,8 @@ use copperwave_board::{Board, Compromise, LayerId, LayerSet, NetId, Nm, OpenConn
 use copperwave_layout::Layout;
 
 use crate::clock::Clock;
+use crate::pairs::Pairs;
+pub use crate::pairs::{Miss, PairFigures, is_measured, measure_pairs, missed_rules};
 use crate::plan::Plan;
 use crate::race::Waves;
 use crate::router::Router;
@@ -62,6 +65,8 @@ pub struct Settings<'a> {
     pub layers: Option<LayerSet>,
     /// Routes on one side, with wire links on the other. For each footprint, it has the points of its drawing.
     pub home_etch: Option<&'a [Vec<Point>]>,
+    /// Nets to route as pairs, besides those that their names pair.
+    pub pairs: &'a [[NetId; 2]],
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
 
@@ -103,11 +108,17 @@ pub enum RouteError {
 pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> {
     match settings.home_etch {
         Some(outlines) => etch::route(board, settings, outlines),
-        None => route_with(board, settings, None),
+        None => pairs::coupled_unless_worse(settings, |settings, couples| route_with(board, settings, None, couples)),
     }
 }
 
-fn route_with(board: &Board, settings: &Settings, etch: Option<etch::Etch>) -> Result<Outcome, RouteError> {
+/// Also returns whether any pair was coupled.
+fn route_with(
+    board: &Board,
+    settings: &Settings,
+    etch: Option<etch::Etch>,
+    couples: bool,
+) -> Result<(Outcome, bool), RouteError> {
     let clock = Clock::new(settings);
     let layout = Layout::new(board);
     let plan = Plan { etch, ..Plan::new(&layout, settings) };
@@ -116,6 +127,9 @@ fn route_with(board: &Board, settings: &Settings, etch: Option<etch::Etch>) -> R
     let mut router = Router::new(layout, plan, grid, Waves::new(settings.wave), &clock);
     match settings.wave {
         Wave::LeastCost => {
+            if couples {
+                router.pairs = Pairs::new(&router, settings.pairs);
+            }
             ladder::climb(&mut router, settings.seed);
             etch::lessen_links(&mut router, settings.seed);
             let nets = ladder::order(&router, 0);
@@ -125,6 +139,7 @@ fn route_with(board: &Board, settings: &Settings, etch: Option<etch::Etch>) -> R
             log::debug!("tidying");
             tidy::tidy(&mut router, &nets);
             etch::use_spare_room(&mut router, &nets);
+            pairs::finish(&mut router);
         }
         Wave::BreadthFirst => {
             let order = ladder::order(&router, settings.seed);
@@ -132,10 +147,10 @@ fn route_with(board: &Board, settings: &Settings, etch: Option<etch::Etch>) -> R
         }
     }
     let fills = pours::settle(&mut router, settings.wave == Wave::LeastCost);
-    let work = router.work;
+    let (work, coupled) = (router.work, router.pairs.has_trunks());
     let (routing, compromises) = (router.routing(), compromises::list(&router, &fills));
     let open = diagnose::open_connections(router, &fills);
-    Ok(Outcome {
+    let outcome = Outcome {
         routing: Routing { fills, ..routing },
         connections,
         open,
@@ -143,5 +158,6 @@ fn route_with(board: &Board, settings: &Settings, etch: Option<etch::Etch>) -> R
         cut_short: clock.has_struck(),
         etched: None,
         work,
-    })
+    };
+    Ok((outcome, coupled))
 }

@@ -76,6 +76,7 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
     if (2..=SMALL_TREE).contains(&lifts.len()) && !among_fills {
         lifts.insert(0, wiring.copper.clone());
     }
+    lifts.retain(|lift| !lift.iter().any(|copper| crate::pairs::is_coupled(copper.item())));
     for lift in lifts {
         let Some(area) = Rect::around(lift.iter().flat_map(|copper| <[_; 2]>::from(copper.ends()))) else { continue };
         let (long, short) = (area.width().max(area.height()).f64(), area.width().min(area.height()).f64());

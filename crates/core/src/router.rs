@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::clock::Clock;
 use crate::connect::{Attempt, missing};
 use crate::field::Leave;
+use crate::pairs::Pairs;
 use crate::plan::{Landing, NetPlan, Plan, TerminalId};
 use crate::race::Waves;
 use crate::wiring::Wiring;
@@ -47,6 +48,7 @@ pub struct Router<'a> {
     pub plan: Plan,
     pub grid: Grid,
     pub waves: Waves,
+    pub pairs: Pairs,
     pub clock: &'a Clock<'a>,
     /// Cells expanded so far: the measure of effort.
     pub work: u64,
@@ -68,6 +70,7 @@ impl<'a> Router<'a> {
             plan,
             grid,
             waves,
+            pairs: Pairs::default(),
             clock,
             work: 0,
             guarded: Vec::new(),

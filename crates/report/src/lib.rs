@@ -12,7 +12,7 @@ mod wording;
 
 pub use html::{Artwork, write_html};
 pub use picture::{Picture, PictureError, View};
-pub use record::{BoardReport, Kind, Remark, Verdict, Weight};
+pub use record::{BoardReport, Kind, PairReport, Remark, Verdict, Weight};
 pub use slips::likely_slips;
 pub use summary::{Detail, tally};
 pub use tables::{write_csv, write_json, write_junit};

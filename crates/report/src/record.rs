@@ -53,6 +53,9 @@ pub struct BoardReport {
     pub output: Option<String>,
     /// Where the files that were replaced are kept.
     pub backups: Vec<String>,
+    /// The differential pairs that have tracks.
+    #[serde(default)]
+    pub pairs: Vec<PairReport>,
     /// Ordered by kind.
     pub remarks: Vec<Remark>,
 }
@@ -74,6 +77,25 @@ impl BoardReport {
     /// How many remarks there are of one weight.
     pub fn count(&self, weight: Weight) -> usize {
         self.remarks.iter().filter(|remark| remark.kind.weight() == weight).count()
+    }
+}
+
+/// A differential pair, old copper and new. What comes in twos is for each net.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PairReport {
+    pub nets: [String; 2],
+    pub lengths_mm: [f64; 2],
+    pub skew_mm: f64,
+    pub uncoupled_mm: f64,
+    pub vias: [usize; 2],
+}
+
+impl PairReport {
+    pub fn remark(&self) -> Remark {
+        let Self { nets: [one, other], lengths_mm: [first, second], skew_mm, uncoupled_mm, vias } = self;
+        let lengths = format!("{first:.2} and {second:.2} mm, skew {skew_mm:.2} mm, {uncoupled_mm:.1} mm uncoupled");
+        let text = format!("{one} and {other}: {lengths}, {} and {} vias", vias[0], vias[1]);
+        Remark { net: Some(one.clone()), ..Remark::new(Kind::Pair, text) }
     }
 }
 
@@ -126,6 +148,8 @@ pub enum Kind {
     /// A track, via or fill that was already on the board breaks a rule.
     Fault,
     StarvedThermal,
+    /// A net breaks a rule on its length, skew, gap or uncoupled length.
+    MissedRule,
     /// A rule covers routed nets, and nothing here can tell whether they keep it.
     UncheckedRule,
     WireLink,
@@ -135,9 +159,12 @@ pub enum Kind {
     ThinPourLink,
     NearEdge,
     UnderScrewHead,
+    PairParted,
     ThinSupply,
     EmptyClass,
     LonePad,
+    /// The figures of a differential pair.
+    Pair,
     /// A fault that lies outside what was asked for, such as two pads that collide.
     OtherFault,
     /// A fault that the project rates as a warning.
@@ -162,6 +189,7 @@ impl Kind {
             }
             Self::Fault => (Weight::Problem, "fault on the board"),
             Self::StarvedThermal => (Weight::Problem, "starved thermal"),
+            Self::MissedRule => (Weight::Problem, "rule not met"),
             Self::UncheckedRule => (Weight::Problem, "not claimed"),
             Self::WireLink => (Weight::Compromise, "wire link"),
             Self::NeckDown => (Weight::Compromise, "neck-down"),
@@ -170,9 +198,11 @@ impl Kind {
             Self::ThinPourLink => (Weight::Compromise, "pour on a thin track"),
             Self::NearEdge => (Weight::Compromise, "near the edge"),
             Self::UnderScrewHead => (Weight::Compromise, "under a screw head"),
+            Self::PairParted => (Weight::Compromise, "pair not coupled"),
             Self::ThinSupply => (Weight::Slip, "supply at the default width"),
             Self::EmptyClass => (Weight::Slip, "class with no nets"),
             Self::LonePad => (Weight::Slip, "named net with one pad"),
+            Self::Pair => (Weight::Note, "pair"),
             Self::OtherFault => (Weight::Note, "other fault, not counted"),
             Self::Warning => (Weight::Note, "warning"),
             Self::Note => (Weight::Note, "note"),

@@ -26,7 +26,10 @@ pub enum Constraint {
     ThermalGap,
     SpokeWidth,
     Length,
+    /// Among all the nets of its rule.
     Skew,
+    /// Between the two nets of each pair.
+    PairSkew,
     PairGap,
     PairUncoupled,
     /// The three below have no bounds, but an [`Effect`] of their own.

@@ -4,6 +4,7 @@ mod batch;
 mod etch;
 mod files;
 mod inspect;
+mod pairs;
 mod partial;
 mod plugin;
 mod properties;

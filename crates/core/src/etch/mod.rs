@@ -57,7 +57,7 @@ pub fn route(board: &Board, settings: &Settings, outlines: &[Vec<Point>]) -> Res
     let [copper, links] = [side, opposite(side)].map(|side| board.outer_layer(side));
     let etch = Etch { copper, links, via_price: FIRST_VIA_PRICE };
     let settings = Settings { wave: Wave::LeastCost, layers: Some(board.outer_layers()), ..*settings };
-    let mut outcome = crate::route_with(&model::model(board, side, outlines), &settings, Some(etch))?;
+    let mut outcome = crate::route_with(&model::model(board, side, outlines), &settings, Some(etch), false)?.0;
 
     for open in outcome.open.iter_mut().filter(|open| matches!(open.cause, Cause::Congestion { .. })) {
         open.remedy = format!("leave room for a wire link between the parts near {}", open.place);

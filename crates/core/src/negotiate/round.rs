@@ -9,6 +9,7 @@ use super::disputes::{Census, Grievance};
 use super::{Negotiation, stance};
 use crate::connect::connect;
 use crate::field::Prices;
+use crate::pairs;
 use crate::router::Router;
 
 /// Fixed, so that results do not depend on the number of threads.
@@ -18,6 +19,7 @@ impl Negotiation {
     /// Nets with connections missing are tried again only if they are among `unfinished`.
     /// Returns the nets that were rerouted.
     pub(super) fn play_round(&self, router: &mut Router, census: &Census, mut unfinished: Vec<NetId>) -> Vec<NetId> {
+        unfinished.extend(pairs::revise(router));
         let mut queue: Vec<_> = census.nets().into_iter().chain(unfinished.iter().copied()).collect();
         queue.sort_by_key(|net| (self.ranks[net.index()], *net));
         queue.dedup();
@@ -44,6 +46,7 @@ impl Negotiation {
             jobs.sort_by_key(|(net, ..)| std::cmp::Reverse(router.net(*net).last_work));
             let shared = &*router;
             let attempts = in_turn(jobs, |(net, kept, _)| {
+                let kept = pairs::with_coupled(kept, &shared.net(net).wiring);
                 (
                     net,
                     connect(

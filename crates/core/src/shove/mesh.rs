@@ -110,7 +110,10 @@ impl<'r> Mesh<'r> {
         if bounds.overlaps(area) {
             self.local.push((bounds, self.links.len()));
         }
-        joints.iter().for_each(|&joint| self.joints[joint].links.push(self.links.len()));
+        for joint in joints {
+            self.joints[joint].links.push(self.links.len());
+            self.joints[joint].movable &= !crate::pairs::is_coupled(copper.item());
+        }
         self.links.push(Link { copper, joints, neighbours: None });
     }
 

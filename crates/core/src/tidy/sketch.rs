@@ -8,6 +8,7 @@ use copperwave_layout::{Obstruction, Part, Role};
 
 use super::looks::{Meeting, heading};
 use crate::graph::{Graph, Run};
+use crate::pairs::is_coupled;
 use crate::router::Router;
 use crate::wave::STEP;
 use crate::wiring::{Tie, Wiring, is_between};
@@ -107,11 +108,11 @@ impl<'r> Sketch<'r> {
         Meeting { rays, covered: hub.via.is_some() || pad.is_some(), axis }
     }
 
-    /// Whether a run could pass along these points.
+    /// Whether a run could pass along these points. A coupled run stays where it is.
     pub fn is_clear(&self, run: usize, points: &[Point]) -> bool {
         let sample = self.runs[run].sample;
         // A wire link stays as it is, and with it the vias at its ends.
-        if self.router.plan.etch.is_some_and(|etch| etch.is_link(&sample)) {
+        if is_coupled(Item::Track(&sample)) || self.router.plan.etch.is_some_and(|etch| etch.is_link(&sample)) {
             return false;
         }
         let stretches = || points.windows(2).filter(|pair| pair[0] != pair[1]);

@@ -1,8 +1,10 @@
 //! Keeps each neck to the shortest stretch, and as wide as fits.
 
+use copperwave_board::rules::Item;
 use copperwave_board::{Copper, NetId, Nm, Point, Track};
 
 use crate::graph::Graph;
+use crate::pairs::is_coupled;
 use crate::router::Router;
 use crate::wiring::Wiring;
 
@@ -16,7 +18,10 @@ const WIDTH_STEP: i64 = 10_000;
 
 pub fn widen_necks(router: &Router, net: NetId) -> Option<Wiring> {
     let old = &router.net(net).wiring;
-    let full = |track: &Track| router.board().track_widths(net, track.layer).preferred;
+    let full = |track: &Track| match is_coupled(Item::Track(track)) {
+        true => track.width,
+        false => router.board().track_widths(net, track.layer).preferred,
+    };
     old.tracks().find(|track| track.width != full(track))?;
     let mut wiring = Wiring {
         copper: old.copper.iter().filter(|copper| matches!(copper, Copper::Via(_))).copied().collect(),

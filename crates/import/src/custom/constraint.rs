@@ -38,6 +38,7 @@ pub(super) fn read(clause: Span, name: &str) -> Result<Support, Fault> {
         "thermal_relief_gap" => Constraint::ThermalGap,
         "thermal_spoke_width" => Constraint::SpokeWidth,
         "length" => Constraint::Length,
+        "skew" if clause.children().any(|entry| entry.name() == b"within_diff_pairs") => Constraint::PairSkew,
         "skew" => Constraint::Skew,
         "diff_pair_gap" => Constraint::PairGap,
         "diff_pair_uncoupled" => Constraint::PairUncoupled,
@@ -64,7 +65,8 @@ pub(super) fn read(clause: Span, name: &str) -> Result<Support, Fault> {
         | "solder_paste_rel_margin" => return Ok(Support::default()),
         _ => return Err(Problem::unknown("constraint", name).at(clause.range().start)),
     };
-    let of_nets = matches!(constraint, Constraint::Length | Constraint::Skew | Constraint::PairUncoupled);
+    let of_nets =
+        matches!(constraint, Constraint::Length | Constraint::Skew | Constraint::PairSkew | Constraint::PairUncoupled);
     let Some(bounds) = bounds(clause, if of_nets { LONGEST_NET } else { limits::RULE })? else {
         return Ok(Support { effect: None, unchecked: true });
     };

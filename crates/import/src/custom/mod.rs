@@ -187,7 +187,7 @@ fn unhonoured(
 ) -> Option<Unhonoured> {
     const ROUTED: [Kind; 3] = [Kind::Track, Kind::ThroughVia, Kind::Zone];
     let is_about_two = constraint == Some(Constraint::Creepage) || constraint.is_none() && !rule.effects.is_empty();
-    let needs_pair = matches!(constraint, Some(Constraint::PairGap | Constraint::PairUncoupled));
+    let needs_pair = matches!(constraint, Some(Constraint::PairSkew | Constraint::PairGap | Constraint::PairUncoupled));
     let covers = |&net: &_| {
         let may_be = |operand| rule.condition.may_hold_for(operand, NetSlot::of_net(net), Some(&ROUTED));
         (may_be(Operand::A) || is_about_two && may_be(Operand::B)) && (!needs_pair || board.net(net).partner.is_some())

@@ -1,0 +1,116 @@
+//! From the wave's way to copper: pulls the centre line straight, and lays the two tracks beside it.
+
+use copperwave_board::{Copper, Point};
+
+use super::fan::Fan;
+use super::line::{Pose, corners, elbows, looks, tracks_along, unit};
+use super::tariff::{Tariff, agrees};
+use crate::wiring::Tie;
+
+/// The most segments that one shortcut replaces. Repeating reaches further.
+const LONGEST_SPAN: usize = 8;
+const LEAST_GAIN: f64 = 2000.0;
+
+/// The coupled copper of both nets from one station to the next.
+#[derive(Clone, Debug)]
+pub struct Trunk {
+    pub copper: Vec<Copper>,
+    /// For each end that reaches its pads, a tie for each net.
+    pub ties: Vec<[Tie; 2]>,
+}
+
+/// The centre line on one layer, from throat to throat.
+#[derive(Clone, Debug)]
+pub struct Section {
+    start: Pose,
+    line: Vec<Point>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub sections: Vec<Section>,
+    /// The legs and the vias.
+    pub fans: Vec<Copper>,
+    ties: Vec<[Tie; 2]>,
+}
+
+impl Draft {
+    pub fn add_fan(&mut self, fan: &Fan) {
+        self.fans.extend(&fan.legs);
+        self.ties.extend(fan.ties);
+    }
+
+    /// Carries the last section on.
+    pub fn extend(&mut self, points: impl IntoIterator<Item = Point>) {
+        if let Some(section) = self.sections.last_mut() {
+            section.line = corners(section.line.iter().copied().chain(points));
+        }
+    }
+
+    /// `None` if the trunk runs into itself, which the wave cannot see.
+    pub fn finish(mut self, tariff: &Tariff) -> Option<Trunk> {
+        let mut sound = self.copper(tariff)?;
+        for index in 0..self.sections.len() {
+            let rough = self.sections[index].clone();
+            while self.sections[index].take_shortcut(tariff) {}
+            match self.copper(tariff) {
+                Some(copper) => sound = copper,
+                None => self.sections[index] = rough,
+            }
+        }
+        Some(Trunk { copper: sound, ties: self.ties })
+    }
+
+    fn copper(&self, tariff: &Tariff) -> Option<Vec<Copper>> {
+        let mut copper = self.fans.clone();
+        for section in &self.sections {
+            copper.extend(tracks_along(tariff.pair, section.start, &section.line)?);
+        }
+        (agrees(&tariff.router.layout, &copper) && tariff.surcharge(&copper).is_some()).then_some(copper)
+    }
+}
+
+impl Section {
+    pub fn new(start: Pose, next: Point) -> Self {
+        Self { start, line: vec![start.at, next] }
+    }
+
+    /// Returns whether there was one.
+    fn take_shortcut(&mut self, tariff: &Tariff) -> bool {
+        let (pair, line) = (tariff.pair, &self.line);
+        let [.., before_end, end] = line[..] else { return false };
+        let surcharge = |line: &[Point]| tariff.surcharge(&tracks_along(pair, self.start, line)?);
+        let Some(present) = surcharge(line).map(|surcharge| surcharge + looks(line)) else { return false };
+        // A shortcut may begin right at a throat, but must leave it straight.
+        let mouths =
+            [self.start.led_on(pair).at, end + (Point::round(unit(end, before_end) * pair.pitch().f64() * 0.6))];
+        let points: Vec<_> = [line[0], mouths[0]]
+            .into_iter()
+            .chain(line[1..line.len() - 1].iter().copied())
+            .chain([mouths[1], end])
+            .collect();
+        let mut ways = Vec::new();
+        for first in 1..points.len() - 1 {
+            for last in first + 2..(points.len() - 1).min(first + LONGEST_SPAN + 1) {
+                let (from, to) = (points[first], points[last]);
+                let kept_on = crossing(from, points[first - 1], to, points[last + 1]);
+                for corner in elbows(from, to).into_iter().chain(kept_on) {
+                    let way = corners(points[..=first].iter().chain([&corner]).chain(&points[last..]).copied());
+                    ways.extend((looks(&way) < looks(line) - LEAST_GAIN).then_some(way));
+                }
+            }
+        }
+        ways.sort_by_cached_key(|way| looks(way) as i64);
+        ways.dedup();
+        let is_better =
+            |way: &Vec<Point>| surcharge(way).is_some_and(|extra| looks(way) + extra < present - LEAST_GAIN);
+        ways.into_iter().find(is_better).map(|way| self.line = way).is_some()
+    }
+}
+
+/// Where the line through `a` and `behind_a` meets that through `b` and `behind_b`.
+fn crossing(a: Point, behind_a: Point, b: Point, behind_b: Point) -> Option<Point> {
+    let (along_a, along_b) = (unit(behind_a, a), unit(behind_b, b));
+    let sine = along_a.cross(along_b);
+    (sine.abs() > 0.1).then(|| a + Point::round(along_a * ((b - a).vec().cross(along_b) / sine)))
+}

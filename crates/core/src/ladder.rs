@@ -5,12 +5,17 @@ use copperwave_board::{NetId, Nm};
 use crate::field::{Leave, Prices};
 use crate::legalise::{fill_in, lift_disputes};
 use crate::negotiate::{Negotiation, Terms};
+use crate::plan::Plan;
 use crate::router::Router;
 use crate::survey::survey;
 use crate::wiring::Wiring;
+use crate::{Settings, Wave};
 
-/// Cells from one track to the next on the first grid. With two, straight and diagonal tracks both pack well.
-pub const FIRST_FINENESS: f64 = 2.0;
+/// Cells from one track to the next on the usual grid. With two, straight and diagonal tracks both pack well.
+pub const USUAL_FINENESS: f64 = 2.0;
+
+/// Half as many cells, on which diagonal tracks still pack exactly.
+const DRAFT_FINENESS: f64 = 1.414;
 
 /// With more disputes than this left, a board lacks room, which a finer grid does not give.
 const CROWDED: usize = 25;
@@ -31,7 +36,7 @@ const RUNGS: [Rung; 20] = [
     Rung::Shake(Nm::from_um(2500)),
     Rung::Regrid(4.0),
     Rung::OpenPlanes,
-    Rung::Regrid(FIRST_FINENESS),
+    Rung::Regrid(USUAL_FINENESS),
     Rung::Shake(Nm::from_um(4000)),
     Rung::Regrid(3.0),
     Rung::Shake(Nm::from_um(2500)),
@@ -52,6 +57,11 @@ const RUNGS: [Rung; 20] = [
 
 /// Work without a gain after which a board that is nearly done is given up; a crowded one gets a quarter of it.
 const IDLE_WORK: u64 = 400_000_000;
+
+/// Who passes on which side of whom is settled first on a draft grid, where a search costs a fraction.
+pub fn first_fineness(settings: &Settings, plan: &Plan) -> f64 {
+    if settings.wave == Wave::LeastCost && plan.etch.is_none() { DRAFT_FINENESS } else { USUAL_FINENESS }
+}
 
 pub fn first_prices() -> Prices {
     Prices { overlap: None, graze: 6, via: Nm::from_um(28_000), cross_grain: 0, front_upright: false, greed: 1.4 }
@@ -80,17 +90,21 @@ struct Climb<'r, 'a> {
 
 /// Leaves the router with the best legal routing found.
 pub fn climb(router: &mut Router, seed: u64) {
-    let on_offer = Leave { neck_down: true, ..Leave::default() };
+    let on_offer = Some(Leave { neck_down: true, ..Leave::default() });
     let terms = Terms { prices: first_prices(), on_offer };
     let negotiation = Negotiation::new(router, &order(router, seed), terms);
     let mut climb = Climb { router, negotiation, random: fastrand::Rng::with_seed(seed), best: None, work_at_best: 0 };
+    if climb.router.plan.etch.is_none() {
+        climb.negotiation.draft(climb.router);
+        climb.regrid(USUAL_FINENESS);
+    }
     let mut disputes = climb.negotiate();
     let mut tried_finer = false;
     for rung in RUNGS {
         if climb.should_stop() || (disputes == 0 && tried_finer) {
             break;
         }
-        let is_finer = matches!(rung, Rung::Regrid(fineness) if fineness > FIRST_FINENESS);
+        let is_finer = matches!(rung, Rung::Regrid(fineness) if fineness > USUAL_FINENESS);
         // What is missing with no dispute left has no path at all, unless a finer grid finds one.
         let suits = match disputes {
             0 => is_finer,
@@ -119,9 +133,10 @@ impl Climb<'_, '_> {
         let terms = &mut self.negotiation.terms;
         let changed = match rung {
             Rung::OpenPlanes => {
-                !self.router.plan.planes.is_empty() && !std::mem::replace(&mut terms.on_offer.cross_planes, true)
+                !self.router.plan.planes.is_empty()
+                    && !std::mem::replace(&mut terms.on_offer.get_or_insert_default().cross_planes, true)
             }
-            Rung::ViasInPads => !std::mem::replace(&mut terms.on_offer.via_in_pad, true),
+            Rung::ViasInPads => !std::mem::replace(&mut terms.on_offer.get_or_insert_default().via_in_pad, true),
             Rung::Regrid(fineness) => self.regrid(fineness),
             Rung::Shake(radius) => {
                 self.negotiation.shake(self.router, radius, &mut self.random);
@@ -137,7 +152,7 @@ impl Climb<'_, '_> {
                 let terms = Terms { prices, ..*terms };
                 self.router.start_over();
                 self.negotiation = Negotiation::new(self.router, &order(self.router, self.random.u64(1..)), terms);
-                self.regrid(FIRST_FINENESS)
+                self.regrid(USUAL_FINENESS)
             }
         };
         if changed {

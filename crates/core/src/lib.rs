@@ -123,7 +123,7 @@ fn route_with(
     let layout = Layout::new(board);
     let plan = Plan { etch, ..Plan::new(&layout, settings) };
     let connections = plan.nets.iter().map(|net| net.connections()).sum();
-    let grid = survey::survey(&layout, &plan, ladder::FIRST_FINENESS, (0.0, 0.0))?;
+    let grid = survey::survey(&layout, &plan, ladder::first_fineness(settings, &plan), (0.0, 0.0))?;
     let mut router = Router::new(layout, plan, grid, Waves::new(settings.wave), &clock);
     match settings.wave {
         Wave::LeastCost => {

@@ -95,7 +95,7 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
         };
         let lifted = worth_beyond(router, net, &wiring, &kept) - worth_beyond(router, net, &kept, &wiring);
         let limit = (lifted * prices().greed * f64::from(STEP) / router.grid.lattice.pitch().f64()) as u32 + 2 * STEP;
-        let margin = Nm::from_um(if among_fills { 2500 } else { 5000 });
+        let margin = Nm::from_um(if among_fills { 2500 } else { 6000 });
         let attempt = connect(
             router,
             plan,

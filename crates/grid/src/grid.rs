@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use crate::raster::Plane;
 use crate::{Cell, Claimant, Ground, Lattice, guides};
 
-/// The share of a claim's radius within which a cell is deep in it.
+/// The share of a claim's radius within which a cell is deep in it. Never under half a diagonal step, so that
+/// no crossing slips between the cells.
 const CORE_SHARE: f64 = 0.45;
 
 /// A size of copper, under the rules of `net` and of all nets that the rules cannot tell from it.
@@ -165,7 +166,7 @@ fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, claim: &Claim) {
         // The middle of a diagonal step comes nearer to a disc than its ends do.
         radius = Nm::round((radius.f64().powi(2) + lattice.pitch().f64().powi(2) / 2.0).sqrt());
     }
-    let (claimant, core) = (Claimant::new(net), (radius.f64() * CORE_SHARE).powi(2));
+    let (claimant, core) = (Claimant::new(net), (radius.f64() * CORE_SHARE).max(lattice.pitch().f64() * 0.72).powi(2));
     lattice.within_capsule(a, b, radius, plane.layer, |site, squared_distance| {
         plane.cells[site] = Cell(plane.cells[site]).claimed(claimant, squared_distance < core, count).0;
     });

@@ -42,6 +42,15 @@ impl Connectivity {
 
     /// Looks only at the nets that `wanted` picks; the rest get no groups.
     pub fn of_nets(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool) -> Self {
+        Self::find(layout, fills, wanted, true)
+    }
+
+    /// Like [`Self::of_nets`], but two zones that merely abut stay apart: a refill can leave a nanometre between them.
+    pub fn surviving_refill(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool) -> Self {
+        Self::find(layout, fills, wanted, false)
+    }
+
+    fn find(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool, zones_join: bool) -> Self {
         let board = layout.board();
         let parts: Vec<_> =
             layout.parts().filter(|part| conducts(layout, part) && part.net.is_some_and(&wanted)).collect();
@@ -83,7 +92,7 @@ impl Connectivity {
             for &owner in &touched[number] {
                 join(&mut sets, node(owner), Some(owners.len() + number));
             }
-            for (other_number, other) in fills.iter().enumerate().skip(number + 1) {
+            for (other_number, other) in fills.iter().enumerate().skip(number + 1).filter(|_| zones_join) {
                 if (other.layer == fill.layer && other.zone != fill.zone && net_of(other) == net_of(fill))
                     && let Some(other_index) = &indices[other_number]
                     && other_index.bounds().overlaps(index.bounds())

@@ -67,7 +67,9 @@ impl Outlines {
             with_apron = rings_of(intersection(&with_apron, &reach));
         }
 
-        let above = kin.into_iter().filter(|&other| !zone.teardrop && board.zone(other).priority > zone.priority);
+        let above = kin
+            .into_iter()
+            .filter(|&other| !zone.teardrop && !board.zone(other).teardrop && rank(board, other) < rank(board, id));
         let share = rings_of(difference(&rings_of(intersection(own, &with_apron)), &self.rings(above)));
         Extent { beyond: complement(&share, board, bounds), with_apron }
     }

@@ -11,7 +11,7 @@ use super::wave::LINK_WEIGHT;
 use crate::connect::{Bounds, connect};
 use crate::field::Prices;
 use crate::graph::Graph;
-use crate::ladder::{FIRST_FINENESS, first_prices};
+use crate::ladder::{USUAL_FINENESS, first_prices};
 use crate::negotiate::{disputed_cells, rival};
 use crate::polish;
 use crate::router::Router;
@@ -51,7 +51,7 @@ pub fn lessen_links(router: &mut Router, seed: u64) {
 impl Annealer<'_, '_> {
     fn anneal(&mut self) {
         // The ladder may have left a fine grid, on which every move would take several times as long.
-        if let Ok(grid) = survey(&self.router.layout, &self.router.plan, FIRST_FINENESS, (0.0, 0.0)) {
+        if let Ok(grid) = survey(&self.router.layout, &self.router.plan, USUAL_FINENESS, (0.0, 0.0)) {
             self.router.use_grid(grid);
         }
         let (mut best, last_work) = ((self.cost(), self.router.wirings()), self.router.work + MOST_WORK);

@@ -75,7 +75,10 @@ pub fn rival(obstruction: &Obstruction) -> Option<NetId> {
 pub fn disputed_cells(router: &Router, copper: &Copper, obstruction: &Obstruction, cells: &mut Vec<Node>) {
     let lattice = &router.grid.lattice;
     let layer = if let Copper::Track(track) = copper { track.layer } else { lattice.via_plane() };
-    let (radius, reach) = (lattice.pitch() * 21 / 10, obstruction.spacing.from_centre + lattice.pitch() * 3 / 4);
+    let (radius, reach) = (
+        (lattice.pitch() * 21 / 10).min(obstruction.spacing.from_centre * 8 / 5).max(lattice.pitch() * 3 / 4),
+        obstruction.spacing.from_centre + lattice.pitch() * 3 / 4,
+    );
     let (a, b) = copper.ends();
     let (under, near) = (Shape::Capsule { a, b, radius }, obstruction.part.shape.bounds().grown(reach));
     let Some(area) = near.intersection(under.bounds()) else { return };

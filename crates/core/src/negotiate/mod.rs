@@ -34,8 +34,9 @@ const MOST_TO_SHOVE: usize = 60;
 #[derive(Clone, Copy, Debug)]
 pub struct Terms {
     pub prices: Prices,
-    /// The last resorts that nets may be granted when their disputes drag on.
-    pub on_offer: Leave,
+    /// The last resorts that nets may be granted when their disputes drag on. With `None`, not even a net that
+    /// has no path gets any.
+    pub on_offer: Option<Leave>,
 }
 
 pub struct Negotiation {
@@ -53,6 +54,38 @@ impl Negotiation {
             ranks[net.index()] = rank;
         }
         Self { terms, overlap: FIRST_OVERLAP, round: 0, ranks }
+    }
+
+    /// Plays the rounds in which overlaps are cheap, granting no last resorts: the grid may be what is to blame.
+    pub fn draft(&mut self, router: &mut Router) {
+        let offer = self.terms.on_offer.take();
+        let (mut census, mut unfinished) = (Census::of(router, &[]), router.routed_nets());
+        router.clock.report("drafting", self.round, router.missing());
+        while self.overlap < EARNEST_OVERLAP
+            && (census.len() > 0 || !unfinished.is_empty())
+            && !router.clock.has_run_out()
+        {
+            let changed = self.play_round(router, &census, std::mem::take(&mut unfinished));
+            census = Census::of(router, &changed);
+            // The same search would take twice the work on the usual grid.
+            self.close_round(router, &census, router.work * 2);
+        }
+        log::debug!(
+            "drafted in {} rounds: {} disputes and {} connections missing, work {}",
+            self.round,
+            census.len(),
+            router.missing(),
+            router.work
+        );
+        router.routed_nets().into_iter().for_each(|net| router.forget_tries(net));
+        self.terms.on_offer = offer;
+    }
+
+    fn close_round(&mut self, router: &Router, census: &Census, work: u64) {
+        self.round += 1;
+        self.overlap = (self.overlap * stance::growth(work)).min(DEAREST_OVERLAP);
+        log::trace!("round {}: {} disputes among nets, work {}", self.round, census.len(), router.work);
+        router.clock.report("negotiating", self.round, router.missing() + census.len());
     }
 
     /// Leaves the router with the wirings of its calmest round, and returns the number of disputes in them.
@@ -75,10 +108,7 @@ impl Negotiation {
             if is_stuck && shove(router, &census.nets()) {
                 census = Census::of(router, &router.routed_nets());
             }
-            self.round += 1;
-            self.overlap = (self.overlap * stance::growth(router.work - work_before)).min(DEAREST_OVERLAP);
-            log::trace!("round {}: {} disputes among nets, work {}", self.round, census.len(), router.work);
-            router.clock.report("negotiating", self.round, router.missing() + census.len());
+            self.close_round(router, &census, router.work - work_before);
             if census.len() == 0 {
                 calmest = None;
                 break;

@@ -62,7 +62,7 @@ impl Negotiation {
             router.commit_all(attempts);
             for &net in rerouted.iter().filter(|&&net| router.net(net).missing > 0).collect::<Vec<_>>() {
                 let resort = stance::next_resort(router, net);
-                if resort != router.net(net).leave {
+                if self.terms.on_offer.is_some() && resort != router.net(net).leave {
                     router.grant(net, resort);
                     queue.push_front(net);
                     unfinished.push(net);

@@ -46,7 +46,7 @@ pub fn history(router: &Router, net: NetId) -> u32 {
 
 /// The last resorts that a net has earned by its tries.
 pub fn leave(router: &Router, net: NetId, terms: &Terms) -> Leave {
-    let (state, plan, offer) = (router.net(net), router.plan.net(net), terms.on_offer);
+    let (state, plan, offer) = (router.net(net), router.plan.net(net), terms.on_offer.unwrap_or_default());
     // A wide track's trouble is most often a fine pad, where nothing but a neck will do.
     let neck_after = if plan.widths.len() > 2 || !plan.poured.is_empty() { 3 } else { 16 };
     Leave {

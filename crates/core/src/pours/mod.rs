@@ -73,7 +73,7 @@ impl Pours<'_, '_> {
     }
 
     fn open_with(&self, fills: &[Fill]) -> Vec<usize> {
-        let connectivity = Connectivity::of_nets(&self.router.layout, fills, |net| self.nets.contains(&net));
+        let connectivity = Connectivity::surviving_refill(&self.router.layout, fills, |net| self.nets.contains(&net));
         self.nets.iter().map(|&net| connectivity.open_count(net)).collect()
     }
 
@@ -120,7 +120,7 @@ impl Pours<'_, '_> {
 
     /// Makes the fills terminals of their nets, and keeps only the copper that still joins terminals.
     fn reduce(&mut self) {
-        let connectivity = Connectivity::of_nets(&self.bare, &self.fills, |net| self.nets.contains(&net));
+        let connectivity = Connectivity::surviving_refill(&self.bare, &self.fills, |net| self.nets.contains(&net));
         let landings = Landings::new(&self.bare);
         for &net in &self.nets {
             let (old, groups) = (self.router.plan.net(net), connectivity.groups(net));

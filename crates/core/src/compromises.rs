@@ -99,7 +99,7 @@ fn thin_links(router: &Router, net: NetId) -> Vec<Found> {
 fn trespasses(router: &Router, heads: &[ScrewHead], copper: &Copper) -> Vec<Found> {
     let (a, b) = copper.ends();
     let shape = Shape::Capsule { a, b, radius: copper.radius() };
-    let mut found = Vec::new();
+    let (is_via, mut found) = (matches!(copper, Copper::Via(_)), Vec::new());
     router.layout.near(shape.bounds().grown(EDGE_MARGIN), copper.layers(), |part| {
         match (part.owner, router.layout.item(part.owner)) {
             (_, Item::Edge(edge)) if edge.kind == EdgeKind::Cut => {
@@ -108,10 +108,14 @@ fn trespasses(router: &Router, heads: &[ScrewHead], copper: &Copper) -> Vec<Foun
                     found.push((shape.nearest_core_points(&part.shape).0, CompromiseKind::NearEdge { gap }));
                 }
             }
-            (Owner::Pad(id), Item::Pad(pad)) if matches!(copper, Copper::Via(_)) && part.role == Role::Copper => {
-                if pad.is_surface() && !pad.may_take_vias() && shape.gap(&part.shape) < 0.0 {
-                    found.push((a, CompromiseKind::ViaInPad { pad: id }));
-                }
+            (Owner::Pad(id), Item::Pad(pad))
+                if is_via
+                    && part.role == Role::Copper
+                    && pad.is_surface()
+                    && !pad.may_take_vias()
+                    && shape.gap(&part.shape) < 0.0 =>
+            {
+                found.push((a, CompromiseKind::ViaInPad { pad: id }));
             }
             _ => {}
         }

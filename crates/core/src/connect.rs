@@ -1,18 +1,19 @@
 //! Grows one net into a tree: again and again a wave joins the nearest loose piece to it.
 
-use copperwave_board::{Copper, LayerSet, Nm, Point, Rect, Track, nearest_on_segment};
-use copperwave_grid::{Contact, DIRECTIONS, Node, Window};
+mod lay;
+mod spot;
+
+use copperwave_board::{LayerSet, Nm, Point, Rect};
+use copperwave_grid::{Contact, Node, Window};
+use spot::{Member, Spot, spots};
 
 use crate::etch::LinkWave;
 use crate::field::{NetField, Prices, moves};
 use crate::graph::Graph;
 use crate::plan::{NetPlan, TerminalId};
 use crate::router::Router;
-use crate::wave::{Aim, DIAGONAL_STEP, Moves, NO_HEADING, Path, STEP, Search};
-use crate::wiring::{Tie, Wiring};
-
-/// What being on different layers adds to the distance between two pieces.
-const LAYER_CHANGE: Nm = Nm::from_um(1500);
+use crate::wave::{Aim, DIAGONAL_STEP, Moves, Path, STEP, Search};
+use crate::wiring::Wiring;
 
 /// How far and how dearly a net may go.
 #[derive(Clone, Copy, Debug)]
@@ -32,25 +33,6 @@ pub struct Attempt {
     pub missing: usize,
     /// Cells expanded.
     pub work: u64,
-}
-
-/// A pad, track or via of the net, reduced to a segment.
-#[derive(Clone, Copy, Debug)]
-struct Spot {
-    spine: (Point, Point),
-    layers: LayerSet,
-    piece: usize,
-    what: Member,
-    /// While its piece is loose: the gap to the tree, and the points that it lies between, the tree's first.
-    nearest: (f64, Point, Point),
-    tree_layers: LayerSet,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Member {
-    Landing(TerminalId, usize),
-    Fills(TerminalId),
-    Routed(Copper),
 }
 
 /// A cell at which a path may start or end.
@@ -114,74 +96,10 @@ pub fn missing(plan: &NetPlan, wiring: &Wiring) -> usize {
     pieces.len().saturating_sub(1)
 }
 
-fn spots(plan: &NetPlan, wiring: &Wiring, bounds: Bounds) -> Vec<Spot> {
-    let pieces = Graph::new(wiring).pieces(plan.terminals.len());
-    let mut spots = Vec::new();
-    for (index, terminal) in plan.terminals.iter().enumerate() {
-        for (number, landing) in terminal.landings.iter().enumerate() {
-            spots.push(Spot::new(
-                landing.spine,
-                landing.layers,
-                pieces[index],
-                Member::Landing(TerminalId(index), number),
-            ));
-        }
-    }
-    let copper = wiring.copper.iter().zip(&pieces[plan.terminals.len()..]);
-    spots.extend(copper.map(|(&copper, &piece)| Spot::routed(copper, piece)));
-    let Some(focus) = bounds.focus else { return spots };
-    let area = focus.grown(bounds.margin);
-    for (index, terminal) in plan.terminals.iter().enumerate() {
-        let near = terminal.fills.iter().filter(|(_, fill)| fill.bounds().overlaps(area));
-        let layers: LayerSet = near.map(|&(layer, _)| layer).collect();
-        // A fill that nothing joins yet is worth a via only when there is no other way.
-        if !layers.is_empty() && (bounds.limit.is_none() || spots.iter().any(|spot| spot.piece == pieces[index])) {
-            spots.push(Spot::new(
-                (focus.centre(), focus.centre()),
-                layers,
-                pieces[index],
-                Member::Fills(TerminalId(index)),
-            ));
-        }
-    }
-    spots.retain(|spot| spot.bounds().overlaps(area));
-    spots
-}
-
 impl Port {
     /// For a search that is no part of growing a tree.
     pub fn free(contact: Contact) -> Self {
         Self { contact, cost: 0, terminal: None, piece: 0 }
-    }
-}
-
-impl Spot {
-    fn new(spine: (Point, Point), layers: LayerSet, piece: usize, what: Member) -> Self {
-        Self { spine, layers, piece, what, nearest: (f64::INFINITY, spine.0, spine.0), tree_layers: layers }
-    }
-
-    fn routed(copper: Copper, piece: usize) -> Self {
-        Self::new(copper.ends(), copper.layers(), piece, Member::Routed(copper))
-    }
-
-    fn bounds(&self) -> Rect {
-        Rect::spanning(self.spine.0, self.spine.1)
-    }
-
-    fn measure_to(&mut self, tree: &Self) {
-        let penalty = if self.layers.meets(tree.layers) { 0.0 } else { LAYER_CHANGE.f64() };
-        if !self.bounds().grown(Nm((self.nearest.0 - penalty).min(1e12) as i64)).overlaps(tree.bounds()) {
-            return;
-        }
-        let ((a, b), (c, d)) = (self.spine, tree.spine);
-        let from_ours = [a, b].map(|end| (nearest_on_segment(end, c, d), end));
-        let from_theirs = [c, d].map(|end| (end, nearest_on_segment(end, a, b)));
-        for (on_tree, on_spot) in from_ours.into_iter().chain(from_theirs) {
-            let gap = on_tree.distance(on_spot) + penalty;
-            if gap < self.nearest.0 {
-                (self.nearest, self.tree_layers) = ((gap, on_tree, on_spot), tree.layers);
-            }
-        }
     }
 }
 
@@ -276,7 +194,7 @@ impl Grower<'_> {
             layers: if self.bounds.focus.is_some() { self.moves.layers } else { layers },
             straight: (f64::from(STEP) * self.prices.greed) as u32,
             diagonal: (f64::from(DIAGONAL_STEP) * self.prices.greed) as u32,
-            via: self.moves.via,
+            via: if self.plan.vias_allowed { self.moves.via } else { 0 },
         };
         let limit = self.bounds.limit.unwrap_or(u32::MAX);
         let towards = |aim| Search { field: &self.field, moves: &self.moves, size: lattice.size(), window, aim, limit };
@@ -335,63 +253,4 @@ impl Grower<'_> {
             }
         }
     }
-
-    /// Adds a path's copper to the wiring. Returns the index of the first new piece.
-    fn lay(&mut self, path: &Path, source: Port, target: Port) -> usize {
-        let (lattice, plan, wiring) = (&self.router.grid.lattice, self.plan, &mut self.attempt.wiring);
-        let width_at = |node: Node, heading| self.field.width_at(lattice.size().index(node), heading);
-        let mut links = Vec::new();
-        for port in [source, target] {
-            let Contact { node, anchor } = port.contact;
-            let at = lattice.place(node);
-            if let Some(terminal) = port.terminal {
-                // A path of no steps still needs copper between its two terminals.
-                let end = if path.nodes.len() == 1 { anchor } else { at };
-                wiring.ties.push(Tie { at: end, layer: node.layer, terminal, anchor });
-                links.push(Track::straight(plan.net, node.layer, end, at, width_at(node, NO_HEADING)));
-            } else {
-                wiring.split_at(anchor, node.layer);
-                links.push(Track::straight(plan.net, node.layer, anchor, at, width_at(node, NO_HEADING)));
-            }
-        }
-        let first_new = wiring.copper.len();
-        links.into_iter().for_each(|link| wiring.add_track(link));
-        for pair in path.nodes.windows(2) {
-            let (from, to) = (pair[0], pair[1]);
-            if from.layer == to.layer {
-                let step = (i32::from(to.column) - i32::from(from.column), i32::from(to.row) - i32::from(from.row));
-                let heading = DIRECTIONS.iter().position(|&direction| direction == step).unwrap_or(NO_HEADING);
-                let width = width_at(from, NO_HEADING).min(width_at(to, heading));
-                let track = Track::straight(plan.net, from.layer, lattice.place(from), lattice.place(to), width);
-                match wiring.copper[first_new..].last_mut() {
-                    Some(Copper::Track(last)) if continues(last, &track) && from != path.nodes[0] => {
-                        last.end = track.end
-                    }
-                    _ => wiring.add_track(track),
-                }
-            } else {
-                let at = lattice.via_place(from);
-                wiring.add_track(Track::straight(
-                    plan.net,
-                    from.layer,
-                    lattice.place(from),
-                    at,
-                    width_at(from, NO_HEADING),
-                ));
-                wiring.add_track(Track::straight(plan.net, to.layer, at, lattice.place(to), width_at(to, NO_HEADING)));
-                wiring.copper.push(Copper::Via(self.router.board().through_via(
-                    plan.net,
-                    at,
-                    plan.via.diameter,
-                    plan.via.drill,
-                )));
-            }
-        }
-        first_new
-    }
-}
-
-fn continues(last: &Track, next: &Track) -> bool {
-    (last.layer, last.width, last.end) == (next.layer, next.width, next.start)
-        && crate::wiring::is_between(last.start, last.end, next.end)
 }

@@ -166,7 +166,7 @@ pub fn moves(plan: &Plan, net: &NetPlan, leave: Leave, prices: &Prices, grid: &G
     let steps = (0..grid.lattice.size().layers).map(LayerId::from_index).map(|layer| {
         // Signal layers alternate their grain, and so do planes among themselves, each against its outer neighbour.
         let peers = if signal_layers.contains(layer) { signal_layers } else { plan.layers };
-        let upright = ((peers & LayerSet::first(layer.index())).len() % 2 == 0) == prices.front_upright;
+        let upright = (peers & LayerSet::first(layer.index())).len().is_multiple_of(2) == prices.front_upright;
         let grain = if net.poured.contains(layer) || plan.layers.len() < 2 { 0 } else { prices.cross_grain };
         let (along, across) = (STEP, STEP + grain);
         let (level, plumb) = if upright { (across, along) } else { (along, across) };
@@ -177,7 +177,7 @@ pub fn moves(plan: &Plan, net: &NetPlan, leave: Leave, prices: &Prices, grid: &G
     Moves {
         layers: net.layers.without(closed),
         steps: steps.collect(),
-        via: via_price(grid, net, prices),
+        via: if net.vias_allowed { via_price(grid, net, prices) } else { BLOCKED },
         bends: [0, STEP * 2 / 5, STEP * 6 / 5],
     }
 }

@@ -96,6 +96,7 @@ pub fn climb(router: &mut Router, seed: u64) {
     let mut climb = Climb { router, negotiation, random: fastrand::Rng::with_seed(seed), best: None, work_at_best: 0 };
     if climb.router.plan.etch.is_none() {
         climb.negotiation.draft(climb.router);
+        climb.router.end_stage("draft");
         climb.regrid(USUAL_FINENESS);
     }
     let mut disputes = climb.negotiate();

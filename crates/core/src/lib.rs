@@ -125,6 +125,7 @@ fn route_with(
     let connections = plan.nets.iter().map(|net| net.connections()).sum();
     let grid = survey::survey(&layout, &plan, ladder::first_fineness(settings, &plan), (0.0, 0.0))?;
     let mut router = Router::new(layout, plan, grid, Waves::new(settings.wave), &clock);
+    router.end_stage("survey");
     match settings.wave {
         Wave::LeastCost => {
             if couples {
@@ -134,22 +135,26 @@ fn route_with(
             etch::lessen_links(&mut router, settings.seed);
             let nets = ladder::order(&router, 0);
             let signals: Vec<_> = nets.iter().copied().filter(|&net| !router.plan.net(net).mostly_poured).collect();
-            log::debug!("polishing");
+            router.end_stage("negotiation");
             polish::polish(&mut router, &signals);
-            log::debug!("tidying");
+            router.end_stage("polish");
             tidy::tidy(&mut router, &nets);
             etch::use_spare_room(&mut router, &nets);
             pairs::finish(&mut router);
+            router.end_stage("tidying");
         }
         Wave::BreadthFirst => {
             let order = ladder::order(&router, settings.seed);
             legalise::fill_in(&mut router, &order, &ladder::first_prices());
+            router.end_stage("plain wave");
         }
     }
     let fills = pours::settle(&mut router, settings.wave == Wave::LeastCost);
+    router.end_stage("pours");
     let (work, coupled) = (router.work, router.pairs.has_trunks());
     let (routing, compromises) = (router.routing(), compromises::list(&router, &fills));
     let open = diagnose::open_connections(router, &fills);
+    clock.end_stage("diagnosis", work);
     let outcome = Outcome {
         routing: Routing { fills, ..routing },
         connections,

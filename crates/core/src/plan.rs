@@ -48,6 +48,7 @@ pub struct NetPlan {
     /// The width to use, then those to neck down to.
     pub widths: Vec<Nm>,
     pub via: ViaSize,
+    pub vias_allowed: bool,
     /// Where its tracks may run, planes of other nets included.
     pub layers: LayerSet,
     /// The layers on which it has a zone.
@@ -133,7 +134,8 @@ impl Plan {
                 kin: kin[net.index()],
                 widths: widths(board, net, layers, &terminals),
                 via: board.via_size(net),
-                layers,
+                layers: layers.iter().filter(|&layer| board.allows_tracks(net, layer)).collect(),
+                vias_allowed: board.allows_vias(net),
                 mostly_poured: zones.clone().any(|zone| coverage(board, zone) >= WIDE_POUR),
                 poured: zones.fold(LayerSet::NONE, |set, zone| set | zone.layers),
                 wanted: terminals.len() > 1,

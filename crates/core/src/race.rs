@@ -33,6 +33,10 @@ impl Waves {
         Self { kind, spare: Mutex::default(), plain: Mutex::default() }
     }
 
+    pub fn is_plain(&self) -> bool {
+        self.kind == Wave::BreadthFirst
+    }
+
     /// The path from `sources` to `targets[0]` and the work done. The second search runs back from `targets[1]`.
     /// `steps` is the distance to cover.
     pub fn race<F: Field + Sync>(
@@ -43,7 +47,7 @@ impl Waves {
         steps: u64,
     ) -> (Option<Path>, u64) {
         let node = |port: &Port| port.contact.node;
-        if self.kind == Wave::BreadthFirst {
+        if self.is_plain() {
             let mut wave = self.plain.lock().unwrap_or_else(PoisonError::into_inner);
             return (wave.find(searches[0], sources.iter().map(node), targets[0].iter().map(node)), wave.expansions);
         }

@@ -99,6 +99,10 @@ impl<'a> Router<'a> {
         self.nets[net.index()].tries = 0;
     }
 
+    pub fn end_stage(&self, stage: &str) {
+        self.clock.end_stage(stage, self.work);
+    }
+
     pub fn routed_nets(&self) -> Vec<NetId> {
         self.plan.routed().map(|plan| plan.net).collect()
     }

@@ -91,7 +91,7 @@ impl Ground {
     pub fn fade_history(&mut self, kept: u32) {
         // Cells without history are not written, so that their pages stay unused.
         for cell in self.cells.iter_mut().filter(|cell| **cell > 0xFF) {
-            *cell = (*cell >> 8) * kept >> 8 << 8 | *cell & 0xFF;
+            *cell = ((*cell >> 8) * kept / 256) << 8 | *cell & 0xFF;
         }
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod etch;
 mod files;
+mod finishing;
 mod inspect;
 mod pairs;
 mod partial;

@@ -42,10 +42,8 @@ fn the_plain_wave_lays_right_angles() {
     let folder = Folder::with("timer");
     folder.run("route board.kicad_pcb --wave breadth-first").exits(0);
     let tracks = folder.board("board.routed.kicad_pcb").tracks;
-    // Only the short stubs that enter pads may be slanted.
-    let mut long = tracks.iter().filter(|track| track.length() > Nm::from_mm(2.0)).peekable();
-    assert!(long.peek().is_some());
-    assert!(long.all(|track| track.start.x == track.end.x || track.start.y == track.end.y));
+    assert!(!tracks.is_empty());
+    assert!(tracks.iter().all(|track| track.start.x == track.end.x || track.start.y == track.end.y));
 }
 
 #[test]

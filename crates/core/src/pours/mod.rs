@@ -43,12 +43,10 @@ pub fn settle(router: &mut Router, polished: bool) -> Vec<Fill> {
     let filler = Filler::new(&router.layout);
     let mut pours = Pours { router, filler, bare: Layout::new(board), nets, fills: Vec::new(), open: Vec::new() };
     pours.refill();
-    log::debug!("filled");
     // A net that had to go back does better once the other fills have taken the room that was freed.
     if !pours.attempt(Pours::reduce) {
         pours.attempt(Pours::reduce);
     }
-    log::debug!("skeletons reduced");
     if polished {
         pours.attempt(|pours| {
             pours.reduce();
@@ -61,7 +59,6 @@ pub fn settle(router: &mut Router, polished: bool) -> Vec<Fill> {
             }
         });
         pours.router.guarded.clear();
-        log::debug!("links rerouted");
     }
     pours.finish()
 }

@@ -1,0 +1,155 @@
+//! Small boards with one difficulty each. Without a project, tracks and gaps are 0.2 mm.
+
+use copperwave_board::{Board, LayerId, Nm, Point, Track};
+
+use crate::support::{Folder, bare_board, net, part, tracks_of};
+
+fn pad(number: usize, at: (f64, f64), (width, height): (f64, f64), net: &str) -> String {
+    part(number, at, &format!("smd rect (at 0 0) (size {width} {height}) (layers \"F.Cu\" \"F.Mask\")"), net)
+}
+
+fn polygon((left, top): (f64, f64), (right, bottom): (f64, f64)) -> String {
+    format!("(pts (xy {left} {top}) (xy {right} {top}) (xy {right} {bottom}) (xy {left} {bottom}))")
+}
+
+fn zone(net: &str, layer: &str, uuid: char, outline: &str) -> String {
+    format!(
+        "(zone (net \"{net}\") (layer \"{layer}\") (uuid \"{uuid}0000000-0000-4000-8000-000000000000\") \
+         (connect_pads yes (clearance 0.3)) (min_thickness 0.2) (fill (thermal_gap 0.3) (thermal_bridge_width 0.3)) \
+         (polygon {outline}))\n"
+    )
+}
+
+fn finished(folder: &Folder, options: &str) -> Board {
+    folder.run(&format!("route board.kicad_pcb -o out.kicad_pcb{options}")).exits(0);
+    folder.run("check out.kicad_pcb").exits(0);
+    folder.board("out.kicad_pcb")
+}
+
+fn folder(board: String) -> Folder {
+    let folder = Folder::new();
+    folder.write("board.kicad_pcb", board);
+    folder
+}
+
+/// `lanes` nets that must all pass through one gap in a wall, which is centred on y = 10.1337.
+fn bottleneck(lanes: usize, gap: f64) -> Folder {
+    let wall = |number, side: f64| pad(number, (15.0, 10.1337 + side * (gap / 2.0 + 5.0)), (3.0, 10.0), "");
+    let ends = (0..lanes * 2).map(|index| {
+        let at = (if index % 2 == 0 { 3.0 } else { 27.0 }, 4.0 + 1.5 * (index / 2) as f64);
+        pad(index, at, (0.8, 0.8), &format!("N{}", index / 2))
+    });
+    folder(bare_board((30.0, 20.0), &ends.chain([wall(90, -1.0), wall(91, 1.0)]).collect::<String>()))
+}
+
+#[test]
+fn a_channel_that_fits_exactly_is_used_wherever_it_lies() {
+    let board = finished(&bottleneck(1, 0.6), " --layers F.Cu");
+    let through =
+        |track: &&Track| track.start.x.min(track.end.x) < 14_000_000 && track.start.x.max(track.end.x) > 16_000_000;
+    assert!(board.tracks.iter().find(through).is_some_and(|track| (track.start.y - 10_133_700).abs() < 400));
+}
+
+#[test]
+fn a_bundle_is_packed_into_a_gap_with_next_to_no_play() {
+    finished(&bottleneck(6, 2.62), " --layers F.Cu");
+}
+
+#[test]
+fn one_net_too_many_for_a_gap_is_named_with_its_rivals() {
+    let run = bottleneck(3, 1.1).run("route board.kicad_pcb --layers F.Cu --json").exits(1);
+    let open = run.boards()[0]["open"].as_array().unwrap().clone();
+    assert_eq!(open.len(), 1);
+    assert!(open[0].to_string().contains("congestion"), "{}", open[0]);
+}
+
+#[test]
+fn a_short_net_goes_round_a_long_one_that_it_would_cut_off() {
+    let long = [pad(1, (1.0, 10.0), (1.0, 1.0), "LONG"), pad(2, (25.0, 10.0), (1.0, 1.0), "LONG")];
+    let short = [pad(3, (12.0, 1.0), (1.0, 1.0), "SHORT"), pad(4, (12.0, 19.0), (1.0, 1.0), "SHORT")];
+    let board = finished(&folder(bare_board((30.0, 20.0), &[long, short].concat().concat())), " --layers F.Cu");
+    assert!(tracks_of(&board, "SHORT").iter().any(|track| track.start.x.max(track.end.x) > 25_000_000));
+}
+
+#[test]
+fn a_wide_track_necks_down_only_between_the_fine_pads() {
+    let row = (0..5)
+        .map(|index| pad(index, (5.0, 9.0 + 0.5 * index as f64), (1.5, 0.28), if index == 2 { "POWER" } else { "" }));
+    let funnel =
+        [pad(7, (6.6, 8.6), (1.2, 2.0), ""), pad(8, (6.6, 11.4), (1.2, 2.0), ""), pad(9, (3.5, 10.0), (1.0, 4.0), "")];
+    let items = row.chain(funnel).chain([pad(10, (25.0, 10.0), (2.0, 2.0), "POWER")]);
+    let board = finished(&folder(bare_board((30.0, 20.0), &items.collect::<String>())), " --width POWER=1mm");
+    let (wide, necked): (Vec<Track>, _) = board.tracks.iter().partition(|track| track.width == Nm::from_um(1000));
+    assert!(wide.iter().map(Track::length).sum::<Nm>() > Nm::from_um(16_000));
+    assert!(!necked.is_empty() && necked.iter().all(|track| track.width >= Nm::from_um(200)));
+}
+
+#[test]
+fn a_free_track_runs_from_anchor_to_anchor_in_two_segments() {
+    let items = [pad(1, (3.1, 3.07), (1.0, 1.0), "A"), pad(2, (21.33, 9.9), (1.0, 1.0), "A")];
+    let board = finished(&folder(bare_board((30.0, 20.0), &items.concat())), "");
+    let ends: Vec<_> = board.tracks.iter().flat_map(|track| [track.start, track.end]).collect();
+    assert_eq!(ends.len(), 4);
+    assert!(ends.contains(&Point::from_mm(3.1, 3.07)) && ends.contains(&Point::from_mm(21.33, 9.9)));
+}
+
+#[test]
+fn pads_that_a_pour_reaches_get_no_track_and_a_cut_pour_is_mended() {
+    let ground = [pad(1, (15.0, 4.0), (1.0, 1.0), "GND"), pad(2, (15.0, 16.0), (1.0, 1.0), "GND")].concat();
+    let pours = [
+        zone("GND", "F.Cu", 'a', &polygon((0.0, 0.0), (30.0, 20.0))),
+        zone("GND", "B.Cu", 'b', &polygon((0.0, 0.0), (30.0, 20.0))),
+    ];
+    let whole = finished(&folder(bare_board((30.0, 20.0), &(ground.clone() + &pours.concat()))), "");
+    assert!(whole.tracks.is_empty());
+
+    let wall = "(gr_line (start 0 10) (end 30 10) (stroke (width 0.5)) (layer \"F.Cu\"))";
+    let cut = finished(&folder(bare_board((30.0, 20.0), &(ground + &pours.concat() + wall))), "");
+    assert!(cut.vias.iter().filter(|via| via.net == Some(net(&cut, "GND"))).count() >= 2);
+}
+
+#[test]
+fn zones_that_only_abut_are_bridged_by_a_track() {
+    let pads = [pad(1, (5.0, 10.0), (1.0, 1.0), "VCC"), pad(2, (25.0, 10.0), (1.0, 1.0), "VCC")];
+    let zones = [
+        zone("VCC", "F.Cu", 'a', &polygon((1.0, 1.0), (15.2, 19.0))),
+        zone("VCC", "F.Cu", 'b', &polygon((15.0, 1.0), (29.0, 19.0))),
+    ];
+    let board = finished(&folder(bare_board((30.0, 20.0), &[pads, zones].concat().concat())), "");
+    let spans_the_seam = |track: &Track| (track.start.x < 15_000_000) != (track.end.x < 15_000_000);
+    assert!(board.tracks.iter().any(spans_the_seam));
+}
+
+#[test]
+fn no_track_is_bared_together_with_a_pour_by_an_opening_in_the_mask() {
+    let pin = |number, x| part(number, (x, 10.0), crate::support::PIN, "A");
+    let opening =
+        format!("(gr_poly {} (stroke (width 0)) (fill yes) (layer \"F.Mask\"))", polygon((4.0, 6.0), (12.0, 14.0)));
+    let items = [pin(1, 5.0), pin(2, 25.0), pad(3, (20.0, 3.0), (1.0, 1.0), "GND"), opening];
+    let pours = [
+        zone("GND", "F.Cu", 'a', &polygon((0.0, 0.0), (30.0, 20.0))),
+        zone("GND", "B.Cu", 'b', &polygon((0.0, 0.0), (30.0, 20.0))),
+    ];
+    let folder = folder(bare_board((30.0, 20.0), &(items.concat() + &pours.concat())));
+    folder.run("route board.kicad_pcb -o out.kicad_pcb").exits(0);
+    let tracks = tracks_of(&folder.board("out.kicad_pcb"), "A");
+    assert!(!tracks.is_empty() && tracks.iter().all(|track| track.layer == LayerId(1)));
+}
+
+#[test]
+fn a_rule_that_bans_a_layer_is_routed_round() {
+    let pins = [5.0, 25.0].map(|x| part(x as usize, (x, 10.0), crate::support::PIN, "A"));
+    let folder = folder(bare_board((30.0, 20.0), &pins.concat()));
+    folder.write("board.kicad_dru", "(version 1) (rule back (layer F.Cu) (constraint disallow track))");
+    assert!(finished(&folder, "").tracks.iter().all(|track| track.layer == LayerId(1)));
+}
+
+#[test]
+fn a_pad_with_a_negative_mask_margin_keeps_vias_as_far_off_as_kicad_does() {
+    let exposed = "smd rect (at 0 0) (size 8 8) (layers \"F.Cu\" \"F.Mask\") (solder_mask_margin -1.25)";
+    let items = [part(1, (15.0, 10.0), exposed, "GND"), pad(2, (3.0, 3.0), (1.0, 1.0), "A")];
+    let board = folder(bare_board((30.0, 20.0), &items.concat())).board("board.kicad_pcb");
+    let via = |x| board.through_via(net(&board, "A"), Point::from_mm(x, 10.0), Nm::from_um(600), Nm::from_um(300));
+    let is_clear = |x| copperwave_layout::Layout::new(&board).is_clear(&copperwave_board::Copper::Via(via(x)));
+    assert_eq!([19.6, 20.0].map(is_clear), [false, true]);
+}

@@ -1,0 +1,26 @@
+//! Nudging a lattice for the four-layer fixture, and drawing its pads into a track map and a via map.
+
+use std::path::Path;
+
+use copperwave_board::{NetId, Nm, Point};
+use copperwave_grid::{Grid, Lattice, Profile};
+use copperwave_layout::Layout;
+use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
+
+fn raster(criterion: &mut Criterion) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/four-layer.kicad_pcb");
+    let board = copperwave_import::load(&path).expect("the fixture loads").board;
+    let (layout, net) = (Layout::new(&board), NetId(0));
+    let profiles = [Profile::Track { net, width: Nm::from_um(200) }, Profile::Via { net, size: board.via_size(net) }];
+    let grid = || {
+        let lattice = Lattice::new(board.bounds(), Nm::from_um(200), Point::default(), board.layers.len());
+        Grid::new(lattice, &layout, board.all_layers(), &profiles)
+    };
+    criterion.bench_function("nudge", |bencher| bencher.iter(grid));
+    criterion.bench_function("raster", |bencher| {
+        bencher.iter_batched_ref(grid, |grid| grid.add_maps(&layout, &profiles, |_| true), BatchSize::LargeInput);
+    });
+}
+
+criterion_group!(benches, raster);
+criterion_main!(benches);

@@ -55,8 +55,10 @@ const RUNGS: [Rung; 20] = [
     Rung::Regrid(4.0),
 ];
 
-/// Work without a gain after which a board that is nearly done is given up; a crowded one gets a quarter of it.
-const IDLE_WORK: u64 = 400_000_000;
+/// Work without a gain after which a board is given up: for each of its connections, and at most. A crowded board
+/// gets a quarter of it.
+const IDLE_WORK_EACH: u64 = 800_000;
+const MOST_IDLE_WORK: u64 = 400_000_000;
 
 /// Who passes on which side of whom is settled first on a draft grid, where a search costs a fraction.
 pub fn first_fineness(settings: &Settings, plan: &Plan) -> f64 {
@@ -125,7 +127,9 @@ pub fn climb(router: &mut Router, seed: u64) {
 impl Climb<'_, '_> {
     fn should_stop(&self) -> bool {
         let missing = self.best.as_ref().map_or(usize::MAX, |&(missing, _)| missing);
-        let stamina = if missing > CROWDED { IDLE_WORK / 4 } else { IDLE_WORK };
+        let connections: usize = self.router.plan.routed().map(|plan| plan.connections()).sum();
+        let stamina =
+            (IDLE_WORK_EACH * (connections as u64 + 20)).min(MOST_IDLE_WORK) / if missing > CROWDED { 4 } else { 1 };
         missing == 0 || self.router.work - self.work_at_best > stamina || self.router.clock.has_run_out()
     }
 

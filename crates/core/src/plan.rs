@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use copperwave_board::rules::{Item, ViaSize};
-use copperwave_board::{Board, LayerId, LayerSet, NetId, Nm, PadId, Point, Rect, Shape, Zone};
+use copperwave_board::{Board, LayerId, LayerSet, NetId, Nm, PadId, Point, Rect, Region, Shape, Zone};
 use copperwave_grid::Profile;
 use copperwave_layout::{Connectivity, FillIndex, Group, Layout, Owner, Part, Role};
 use rustc_hash::FxHashMap;
@@ -249,14 +249,13 @@ fn widths(board: &Board, net: NetId, layers: LayerSet, terminals: &[Terminal]) -
     widths
 }
 
-/// The share of the board that a zone's outline covers.
+/// The share of the board that a zone's outline covers; in a file of several boards, of those that it lies on.
 pub fn coverage(board: &Board, zone: &Zone) -> f64 {
-    let clipped = |region: &copperwave_board::Region| {
-        let on_board = region.bounds().intersection(board.bounds()).unwrap_or_default();
-        region.area().min(on_board.width().f64() * on_board.height().f64())
-    };
-    zone.outline.iter().map(clipped).sum::<f64>()
-        / board.outline.regions.iter().map(|region| region.area()).sum::<f64>().max(1.0)
+    let Some(extent) = zone.outline.iter().map(Region::bounds).reduce(Rect::union) else { return 0.0 };
+    let under = board.outline.regions.iter().filter(|region| region.bounds().overlaps(extent));
+    let on_board = under.clone().filter_map(|region| region.bounds().intersection(extent));
+    let most: f64 = on_board.map(|rect| rect.width().f64() * rect.height().f64()).sum();
+    zone.outline.iter().map(Region::area).sum::<f64>().min(most) / under.map(Region::area).sum::<f64>().max(1.0)
 }
 
 fn planes(board: &Board) -> LayerSet {

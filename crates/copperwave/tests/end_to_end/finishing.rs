@@ -58,9 +58,11 @@ fn a_bundle_is_packed_into_a_gap_with_next_to_no_play() {
 #[test]
 fn one_net_too_many_for_a_gap_is_named_with_its_rivals() {
     let run = bottleneck(3, 1.1).run("route board.kicad_pcb --layers F.Cu --json").exits(1);
-    let open = run.boards()[0]["open"].as_array().unwrap().clone();
+    let remarks = run.boards()[0]["remarks"].as_array().unwrap().clone();
+    let open: Vec<_> = remarks.iter().filter(|remark| remark["kind"] == "congestion").collect();
     assert_eq!(open.len(), 1);
-    assert!(open[0].to_string().contains("congestion"), "{}", open[0]);
+    let named = ["N0", "N1", "N2"].iter().filter(|net| open[0]["text"].as_str().unwrap().contains(**net));
+    assert!(named.count() >= 2, "{}", open[0]);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Routing one whole board.
 
-use copperwave_board::Nm;
-
 use crate::support::{Folder, laborious_board, net};
 
 #[test]

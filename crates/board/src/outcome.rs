@@ -20,6 +20,8 @@ pub struct OpenConnection {
 pub enum Cause {
     /// No path even on an empty board. `blockers` describes the items on either side of the best gap.
     NoPath { blockers: Vec<String>, gap: Nm, needed: Nm, rule: String },
+    /// No gap is to blame: the options or the rules leave the net no layer or no via to get there by.
+    Barred { reason: String },
     /// A pad lies off the board, or the two lie on separate boards.
     OffBoard,
     /// On a board with one side of copper and no plating, the first pad cannot be soldered to that side.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use copperwave_board::{Board, CompromiseKind, LayerId, NetId, Routing};
 use copperwave_core::Outcome;
-use copperwave_layout::{Fault, Finding, Layout, Origin};
+use copperwave_layout::{Connectivity, Fault, Finding, Layout, Origin};
 use copperwave_pour::{Filler, Starved, starved_thermals};
 use copperwave_report::{Kind, Remark, likely_slips};
 
@@ -44,11 +44,25 @@ fn open(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vetted) -> V
     // The check takes holes to be plated, so on a board to etch at home the router may know of more.
     let knows_better = outcome.etched.is_some();
     outcome.open.iter().filter(|_| knows_better).for_each(|open| _ = by_net.entry(open.net).or_default());
+    let before = LazyCell::new(|| {
+        let layout = Layout::new(board);
+        Connectivity::new(&layout, &Filler::new(&layout).fill(&layout))
+    });
     let (mut remarks, mut not_asked_for) = (Vec::new(), 0);
     for (net, findings) in by_net {
         let explained: Vec<_> = outcome.open.iter().filter(|open| open.net == net).collect();
         if !choice.includes(Some(net)) {
-            not_asked_for += findings.len();
+            // New copper can cut the pour of a net that was not chosen.
+            let old = findings.len().min(before.open_count(net));
+            not_asked_for += old;
+            remarks.extend(findings[old..].iter().map(|finding| {
+                let name = &board.net(net).name;
+                let cut =
+                    Remark::new(Kind::Unconnected, format!("{name}: new copper cut its pour at {}", finding.place));
+                Remark { remedy: Some(format!("route {name} as well")), ..cut }
+                    .on_net(board, Some(net))
+                    .at(finding.place)
+            }));
         } else if explained.len() == findings.len() || (knows_better && explained.len() > findings.len()) {
             remarks.extend(explained.into_iter().map(|open| Remark::open(board, open)));
         } else {

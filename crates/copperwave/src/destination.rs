@@ -14,11 +14,14 @@ use tempfile::NamedTempFile;
 use crate::Error;
 use crate::paths::{BACKUPS_SUFFIX, BOARD_EXTENSION, folder_of, has_extension, lock_path};
 
+const RULE_FILES: [&str; 2] = [PROJECT_EXTENSION, RULES_EXTENSION];
+
 /// An output path, and what it held when the run began.
 #[derive(Debug)]
 pub struct Destination {
     path: PathBuf,
     found: Option<Vec<u8>>,
+    found_rules: [Option<Vec<u8>>; 2],
 }
 
 #[derive(Debug, Default)]
@@ -43,7 +46,9 @@ impl Destination {
         if !has_extension(path, BOARD_EXTENSION) {
             return Err(Error::OutputName(path.to_owned()));
         }
-        let destination = Self { path: path.to_owned(), found: read_if_present(path)? };
+        let [project, rules] = RULE_FILES.map(|extension| read_if_present(&path.with_extension(extension)));
+        let found_rules = [project?, rules?];
+        let destination = Self { path: path.to_owned(), found: read_if_present(path)?, found_rules };
         destination.refuse_if_open()?;
         Ok(destination)
     }
@@ -54,9 +59,12 @@ impl Destination {
 
     pub fn write(&self, files: &Sources) -> Result<Written, Error> {
         let (mut staged, mut written) = (Vec::new(), Written::default());
-        for (extension, bytes) in [(PROJECT_EXTENSION, &files.project), (RULES_EXTENSION, &files.rules)] {
+        for ((extension, bytes), found) in
+            RULE_FILES.into_iter().zip([&files.project, &files.rules]).zip(&self.found_rules)
+        {
             let path = self.path.with_extension(extension);
             match (bytes, read_if_present(&path)?) {
+                (_, old) if old != *found => return Err(Error::ChangedMeanwhile(path)),
                 (Some(bytes), old) => staged.extend(Staged::new(path, bytes, old)?),
                 (None, old) => written.foreign.extend(old.map(|_| path)),
             }

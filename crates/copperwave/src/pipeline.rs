@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use copperwave_board::{Board, Nm, Track};
+use copperwave_board::{Board, LayerSet, NetId, Nm, Track, ZoneId};
 use copperwave_core::{Progress, Settings};
 use copperwave_export::splice;
 use copperwave_import::{Document, Sources};
@@ -76,7 +76,7 @@ pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, wa
     log::info!("read {} pads on {} nets after {:.0?}", board.pads.len(), board.nets.len(), started.elapsed());
 
     let mut outcome = copperwave_core::route(board, &settings)?;
-    log::info!("routed after {:.0?}", started.elapsed());
+    log::info!("routed after {:.0?} and {} cells", started.elapsed(), outcome.work);
     let vetted = vet(board, std::mem::take(&mut outcome.routing));
     log::info!("checked after {:.0?}", started.elapsed());
 
@@ -131,18 +131,37 @@ fn prepare(document: &mut Document, options: &Options, choice: &Choice) -> Resul
         edits.lifted += repair::lift_damage(document, choice);
     }
     if let Some(name) = &options.pour {
-        let zones = document.add_pour(net_named(&document.board, name)?);
-        let board = &document.board;
-        let layers = zones.iter().flat_map(|&zone| board.zone(zone).layers.iter());
-        let layers: Vec<_> = layers.map(|layer| board.layers[layer.index()].label.as_str()).collect();
-        edits.poured = !zones.is_empty();
-        let text = match edits.poured {
-            true => format!("added a pour of {name} on {}", layers.join(" and ")),
-            false => format!("{name} has a pour on both outer layers already"),
-        };
-        edits.notes.push(Remark::new(Kind::Note, text));
+        let net = net_named(&document.board, name)?;
+        let added = document.add_pour(net);
+        edits.poured = !added.is_empty();
+        edits.notes.extend(pour_notes(&document.board, net, &added));
     }
     Ok(edits)
+}
+
+/// Where a pour was added, and why not on the other outer layers.
+fn pour_notes(board: &Board, net: NetId, added: &[ZoneId]) -> Vec<Remark> {
+    let name = &board.net(net).name;
+    let new: LayerSet = added.iter().flat_map(|&zone| board.zone(zone).layers.iter()).collect();
+    let own: LayerSet = board
+        .zones
+        .iter()
+        .filter(|zone| zone.net == Some(net) && !zone.teardrop)
+        .flat_map(|zone| zone.layers.iter())
+        .collect();
+    let outer = board.outer_layers();
+    let note = |layers: LayerSet, text: &dyn Fn(String) -> String| {
+        let labels: Vec<_> = layers.iter().map(|layer| board.layers[layer.index()].label.as_str()).collect();
+        (!layers.is_empty()).then(|| Remark::new(Kind::Note, text(labels.join(" and "))))
+    };
+    let notes = [
+        note(new, &|layers| format!("added a pour of {name} on {layers}")),
+        note((own & outer).without(new), &|layers| format!("{name} has a pour on {layers} already")),
+        note(outer.without(own), &|layers| {
+            format!("no pour of {name} on {layers}: another zone there has priority 0; raise it")
+        }),
+    ];
+    notes.into_iter().flatten().collect()
 }
 
 impl Routed {

@@ -2,7 +2,7 @@
 
 use copperwave_board::{Cause, Copper, LayerSet, NetId, Nm, Point, Rect, Shape, Track};
 use copperwave_grid::{Contact, Node};
-use copperwave_layout::{Obstruction, Owner};
+use copperwave_layout::{Obstruction, Owner, Role};
 
 use crate::connect::Port;
 use crate::field::{Leave, NetField, Prices, moves};
@@ -58,11 +58,23 @@ impl Field for Squeeze<'_> {
 }
 
 pub fn bottleneck(router: &Router, net: NetId, ends: &[Landing; 2]) -> (Point, Cause, String) {
-    tightest_spot(router, net, ends).unwrap_or_else(|| {
-        let rule = "the layers and vias that the net may use".to_owned();
-        let cause =
-            Cause::NoPath { blockers: Vec::new(), gap: Nm::ZERO, needed: router.plan.net(net).via.diameter, rule };
-        (ends[1].spine.0, cause, "leave room for a via, on layers that reach both ends".to_owned())
+    let (board, plan) = (router.board(), router.plan.net(net));
+    let barred = |place, reason: String, remedy: &str| (place, Cause::Barred { reason }, remedy.to_owned());
+    if let Some(end) = ends.iter().find(|end| !end.layers.meets(plan.layers)) {
+        let layers: Vec<_> = end.layers.iter().map(|layer| board.layers[layer.index()].label.as_str()).collect();
+        let item = router.layout.item(end.owner).describe(board);
+        let reason = format!("{item} is only on {}, where the net may have no tracks", layers.join(" and "));
+        return barred(end.spine.0, reason, "let the net use that layer, in the options or the custom rules");
+    }
+    tightest_spot(router, net, ends).unwrap_or_else(|| match plan.vias_allowed {
+        true => barred(
+            ends[1].spine.0,
+            "there is no legal place for the via that it needs".to_owned(),
+            "make room for a via",
+        ),
+        false => {
+            barred(ends[1].spine.0, "it needs a via, and a custom rule bans them".to_owned(), "allow the net vias")
+        }
     })
 }
 
@@ -113,7 +125,9 @@ fn tightest_spot(router: &Router, net: NetId, ends: &[Landing; 2]) -> Option<(Po
 
     let rounded_down = |length: Nm| Nm(length.0 / 5000 * 5000);
     let (width, clearance) = (rounded_down(track.width + gap - needed), rounded_down((gap - track.width) / 2));
-    let remedy = if gap >= needed {
+    let remedy = if worst.part.role == Role::RuleArea && opposite.is_none() {
+        format!("leave a way round {}, or relax what it asks of tracks", blockers[0])
+    } else if gap >= needed {
         format!("the gap is only just enough; widen it a little between {}", blockers.join(" and "))
     } else if width >= FINEST_FEATURE {
         let minimum = if width < board.track_widths(net, track.layer).min {

@@ -102,7 +102,13 @@ fn explain(router: &mut Router, gap: Gap) -> (Point, Cause, String) {
         });
     }
     let place = place.unwrap_or(ends[1]);
-    let remedy = congestion_remedy(board, gap.net, &rivals, place);
+    let remedy = if router.waves.is_plain() {
+        "use the default wave, which can move other nets aside".to_owned()
+    } else if rivals.iter().chain([&gap.net]).any(|&net| !router.plan.net(net).vias_allowed) {
+        "allow these nets vias, which a custom rule bans".to_owned()
+    } else {
+        congestion_remedy(board, gap.net, &rivals, place)
+    };
     (place, Cause::Congestion { rivals }, remedy)
 }
 

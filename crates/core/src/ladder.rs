@@ -168,7 +168,10 @@ impl Climb<'_, '_> {
 
     fn regrid(&mut self, fineness: f64) -> bool {
         let shift = (self.random.f64(), self.random.f64());
-        survey(&self.router.layout, &self.router.plan, fineness, shift).map(|grid| self.router.use_grid(grid)).is_ok()
+        !self.router.clock.has_run_out()
+            && survey(&self.router.layout, &self.router.plan, fineness, shift)
+                .map(|grid| self.router.use_grid(grid))
+                .is_ok()
     }
 
     /// Negotiates until that stops paying and notes the legal routing that it leads to. Returns the disputes left.

@@ -49,7 +49,7 @@ pub struct NetPlan {
     pub widths: Vec<Nm>,
     pub via: ViaSize,
     pub vias_allowed: bool,
-    /// Where its tracks may run, planes of other nets included.
+    /// Where its tracks may run, planes of other nets included. None if it was not chosen.
     pub layers: LayerSet,
     /// The layers on which it has a zone.
     pub poured: LayerSet,
@@ -134,7 +134,7 @@ impl Plan {
                 kin: kin[net.index()],
                 widths: widths(board, net, layers, &terminals),
                 via: board.via_size(net),
-                layers: layers.iter().filter(|&layer| board.allows_tracks(net, layer)).collect(),
+                layers: layers.iter().filter(|&layer| is_wanted(net) && board.allows_tracks(net, layer)).collect(),
                 vias_allowed: board.allows_vias(net),
                 mostly_poured: zones.clone().any(|zone| coverage(board, zone) >= WIDE_POUR),
                 poured: zones.fold(LayerSet::NONE, |set, zone| set | zone.layers),

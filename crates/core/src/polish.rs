@@ -43,7 +43,7 @@ fn worth(router: &Router, net: NetId, copper: &Copper) -> f64 {
         Copper::Via(via) => via_worth(plan, &prices()).f64() + 3e6 * crate::tidy::pad_crowding(router, via),
         Copper::Track(track) => {
             let toll = grid.ground.mean_toll(&grid.lattice, copper.ends(), track.layer, net) / f64::from(STEP);
-            let neck = if track.width < plan.widths[0] { 4.0 } else { 0.0 };
+            let neck = if router.is_neck(track) { 4.0 } else { 0.0 };
             track.length().f64() * (layer_factor(&router.plan, plan, track.layer) + toll + neck) + 50_000.0
         }
     }

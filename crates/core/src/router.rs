@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use copperwave_board::{Board, Copper, LayerId, LayerSet, NetId, Nm, Routing, Shape, nearest_on_segment};
+use copperwave_board::{Board, Copper, LayerId, LayerSet, NetId, Nm, Routing, Shape, Track, nearest_on_segment};
 use copperwave_grid::{Claim, Contact, Grid};
 use copperwave_layout::{CopperId, FillIndex, Layout, Obstruction, Owner, Role};
 
@@ -101,6 +101,11 @@ impl<'a> Router<'a> {
 
     pub fn end_stage(&self, stage: &str) {
         self.clock.end_stage(stage, self.work);
+    }
+
+    /// Whether a track is narrower than its net should be on its layer.
+    pub fn is_neck(&self, track: &Track) -> bool {
+        track.net.is_some_and(|net| track.width < self.board().track_widths(net, track.layer).preferred)
     }
 
     pub fn routed_nets(&self) -> Vec<NetId> {

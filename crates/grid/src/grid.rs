@@ -35,7 +35,10 @@ impl Profile {
     /// A dot of such copper, to ask the rules with.
     pub fn probe(self, board: &Board, layer: LayerId, at: Point) -> Copper {
         match self {
-            Self::Track { net, width } => Copper::Track(Track::straight(net, layer, at, at, width)),
+            Self::Track { net, width } => {
+                let width = board.track_widths(net, layer).max.map_or(width, |widest| width.min(widest));
+                Copper::Track(Track::straight(net, layer, at, at, width))
+            }
             Self::Via { net, size } => Copper::Via(board.through_via(net, at, size.diameter, size.drill)),
         }
     }

@@ -1,7 +1,7 @@
 //! Mends starved thermals with short tracks, which KiCad counts as spokes when they end in the fill.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, PadCopper, Point, Rect, Shape, Track, Vec2};
+use copperwave_board::{Copper, Fill, LayerId, LayerSet, NetId, Nm, PadCopper, Point, Rect, Shape, Track, Vec2};
 use copperwave_layout::{CopperId, FillIndex, Layout};
 
 use crate::knockout::EXTRA_CLEARANCE;
@@ -20,13 +20,15 @@ const DEPTHS: [Nm; 2] = [Nm::from_um(90), Nm::from_um(20)];
 
 /// Adds tracks from the centres of starved pads into the fill, and returns them.
 ///
-/// They keep clear of other nets' fills, so `fills` stay valid. A pad with no room for one stays starved.
-pub fn feed_thermals(layout: &mut Layout, fills: &[Fill]) -> Vec<CopperId> {
+/// They keep clear of other nets' fills, so `fills` stay valid. A pad with no room for one stays starved, and
+/// so does one whose net is not `allowed` a track on the layer.
+pub fn feed_thermals(layout: &mut Layout, fills: &[Fill], allowed: impl Fn(NetId, LayerId) -> bool) -> Vec<CopperId> {
     let poured = Poured::new(layout, fills);
     let mut added = Vec::new();
     for _ in 0..MOST_ROUNDS {
         let count_before = added.len();
         let mut starved = poured.starved(layout);
+        starved.retain(|starved| layout.board().pad(starved.pad).net.is_some_and(|net| allowed(net, starved.layer)));
         // A track may feed its pad on other layers as well, which the next count will show.
         starved.sort_by_key(|starved| starved.pad);
         for of_pad in starved.chunk_by(|one, other| one.pad == other.pad) {

@@ -26,6 +26,7 @@ impl Remark {
                 let why = format!("no path; the best gap, at {place}{sides}, is {} mm", rounded(*gap));
                 (Kind::NoPath, format!("{why}, and a track with {rule} needs {} mm", rounded(*needed)))
             }
+            Cause::Barred { reason } => (Kind::NoPath, format!("no path; {reason}")),
             Cause::Unsolderable => (Kind::NoPath, "the first cannot be soldered on the copper side".to_owned()),
             Cause::OffBoard => (Kind::OffBoard, "the two ends are not on one board".to_owned()),
             Cause::Congestion { rivals } if rivals.is_empty() => (Kind::Congestion, format!("no room left at {place}")),

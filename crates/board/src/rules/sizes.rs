@@ -10,6 +10,8 @@ use crate::{Board, Copper, LayerId, NetId, Nm, Point, Track, ViaKind};
 pub struct TrackWidths {
     /// The narrowest that is legal.
     pub min: Nm,
+    /// The widest that is legal, if a custom rule sets one.
+    pub max: Option<Nm>,
     /// The one to use. Invariant: at least `min`, and above zero.
     pub preferred: Nm,
 }
@@ -93,7 +95,8 @@ impl Board {
         let question = Question::about(self, Item::Track(&track), Some(layer), Place::Elsewhere);
         let least = |constraint| self.least_size(question, constraint).value;
         let min = least(Constraint::TrackWidth).max(least(Constraint::ConnectionWidth)).max(Nm::from_um(1));
-        TrackWidths { min, preferred: wanted(question, Constraint::TrackWidth, track.width).max(min) }
+        let max = question.greatest(Constraint::TrackWidth).map(|limit| limit.value);
+        TrackWidths { min, max, preferred: wanted(question, Constraint::TrackWidth, track.width).max(min) }
     }
 
     /// The via of the class or of a custom rule, enlarged where it falls under a minimum.

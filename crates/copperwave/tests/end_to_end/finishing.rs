@@ -1,6 +1,11 @@
 //! Small boards with one difficulty each. Without a project, tracks and gaps are 0.2 mm.
 
-use copperwave_board::{Board, LayerId, Nm, Point, Track};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use copperwave_board::{Board, Copper, LayerId, Nm, Point, Track};
+use copperwave_core::Settings;
+use copperwave_layout::{Layout, Origin, check};
 
 use crate::support::{Folder, bare_board, net, part, tracks_of};
 
@@ -152,6 +157,65 @@ fn a_pad_with_a_negative_mask_margin_keeps_vias_as_far_off_as_kicad_does() {
     let items = [part(1, (15.0, 10.0), exposed, "GND"), pad(2, (3.0, 3.0), (1.0, 1.0), "A")];
     let board = folder(bare_board((30.0, 20.0), &items.concat())).board("board.kicad_pcb");
     let via = |x| board.through_via(net(&board, "A"), Point::from_mm(x, 10.0), Nm::from_um(600), Nm::from_um(300));
-    let is_clear = |x| copperwave_layout::Layout::new(&board).is_clear(&copperwave_board::Copper::Via(via(x)));
+    let is_clear = |x| Layout::new(&board).is_clear(&Copper::Via(via(x)));
     assert_eq!([19.6, 20.0].map(is_clear), [false, true]);
+}
+
+#[test]
+fn each_layer_gets_the_width_that_its_rule_asks_for() {
+    let back = "smd rect (at 0 0) (size 1 1) (layers \"B.Cu\" \"B.Mask\")";
+    let items = [
+        pad(1, (3.0, 3.0), (1.0, 1.0), "A"),
+        pad(2, (25.0, 3.0), (1.0, 1.0), "A"),
+        part(3, (3.0, 15.0), back, "B"),
+        part(4, (25.0, 15.0), back, "B"),
+    ];
+    let folder = folder(bare_board((30.0, 20.0), &items.concat()));
+    let front = "(rule front (layer F.Cu) (constraint track_width (min 0.15mm) (opt 0.2mm) (max 0.3mm)))";
+    folder.write(
+        "board.kicad_dru",
+        format!("(version 1) {front} (rule back (layer B.Cu) (constraint track_width (min 0.6mm) (opt 0.6mm)))"),
+    );
+    let widths: Vec<_> = finished(&folder, "").tracks.iter().map(|track| (track.layer.0, track.width.0)).collect();
+    assert_eq!(widths, [(0, 200_000), (1, 600_000)]);
+}
+
+#[test]
+fn cutting_the_pour_of_a_net_that_was_not_chosen_is_no_success() {
+    let ground = [pad(1, (15.0, 4.0), (1.0, 1.0), "GND"), pad(2, (15.0, 16.0), (1.0, 1.0), "GND")];
+    let signal = [pad(3, (1.1, 10.0), (1.0, 1.0), "A"), pad(4, (28.9, 10.0), (1.0, 1.0), "A")];
+    let items = [ground, signal].concat().concat() + &zone("GND", "F.Cu", 'a', &polygon((0.0, 0.0), (30.0, 20.0)));
+    let run = folder(bare_board((30.0, 20.0), &items)).run("route board.kicad_pcb --nets A --layers F.Cu");
+    run.exits(1).says("GND: new copper cut its pour").says("route GND as well");
+}
+
+#[test]
+fn a_layer_that_was_left_out_gets_no_track_and_is_named() {
+    let folder = Folder::with("usb-c");
+    folder.run("route board.kicad_pcb --layers B.Cu -v").exits(1).says("is only on F.Cu");
+    assert!(folder.board("board.routed.kicad_pcb").tracks.iter().all(|track| track.layer == LayerId(1)));
+}
+
+#[test]
+fn an_interruption_in_any_round_leaves_only_legal_copper() {
+    let board = Folder::with("microcontroller").board("board.kicad_pcb");
+    for last_report in [1, 2, 5, 12] {
+        let (interrupted, reports) = (AtomicBool::new(false), AtomicU32::new(1));
+        let progress = |_| interrupted.store(reports.fetch_add(1, Relaxed) >= last_report, Relaxed);
+        let settings = Settings { interrupted: Some(&interrupted), progress: Some(&progress), ..Settings::default() };
+        let outcome = copperwave_core::route(&board, &settings).unwrap();
+        let findings = check(&Layout::routed(&board, &outcome.routing), &outcome.routing.fills);
+        assert!(outcome.cut_short && findings.iter().all(|finding| finding.origin() != Origin::Added), "{findings:?}");
+    }
+}
+
+#[test]
+fn rules_that_are_edited_during_a_run_in_place_are_not_reverted() {
+    let folder = Folder::with("timer");
+    let (path, before) = (folder.path("board.kicad_pcb"), folder.read("board.kicad_pcb"));
+    let edit = |_| folder.write("board.kicad_pro", "{}");
+    let watch = copperwave::Watch { progress: Some(&edit), ..Default::default() };
+    let refusal = copperwave::route_file(&path, &path, &Default::default(), watch).unwrap_err();
+    assert!(matches!(refusal, copperwave::Error::ChangedMeanwhile(_)), "{refusal}");
+    assert_eq!((folder.read("board.kicad_pro"), folder.read("board.kicad_pcb")), ("{}".to_owned(), before));
 }

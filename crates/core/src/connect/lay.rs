@@ -41,7 +41,9 @@ impl Grower<'_> {
     }
 
     fn width_at(&self, node: Node, heading: usize) -> Nm {
-        self.field.width_at(self.router.grid.lattice.size().index(node), heading)
+        let fitting = self.field.width_at(self.router.grid.lattice.size().index(node), heading);
+        // The map is for the widest layer; a rule may want less on this one.
+        fitting.min(self.router.board().track_widths(self.plan.net, node.layer).preferred)
     }
 
     /// From a node to a point beside it.

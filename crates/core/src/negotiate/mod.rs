@@ -99,13 +99,10 @@ impl Negotiation {
         router.clock.report("negotiating", self.round, router.missing());
         loop {
             let changed = self.play_round(router, &census, std::mem::take(&mut unfinished));
-            // A round that is cut short has lifted more than it joined up.
-            if router.clock.has_struck() && calmest.is_some() {
-                break;
-            }
-            census = Census::of(router, &changed);
+            // A round that is cut short leaves disputes among nets that never had their turn.
+            census = Census::of(router, &if router.clock.has_struck() { router.routed_nets() } else { changed });
             let is_stuck = idle_rounds >= SHOVE_AFTER && idle_rounds % 2 == 0 && census.len() <= MOST_TO_SHOVE;
-            if is_stuck && shove(router, &census.nets()) {
+            if is_stuck && !router.clock.has_run_out() && shove(router, &census.nets()) {
                 census = Census::of(router, &router.routed_nets());
             }
             self.close_round(router, &census, router.work - work_before);

@@ -45,7 +45,7 @@ impl Negotiation {
             // The dearest go first, so that no thread is left with one of them at the end.
             jobs.sort_by_key(|(net, ..)| std::cmp::Reverse(router.net(*net).last_work));
             let shared = &*router;
-            let attempts = in_turn(jobs, |(net, kept, _)| {
+            let mut attempts = in_turn(jobs, |(net, kept, _)| {
                 let kept = pairs::with_coupled(kept, &shared.net(net).wiring);
                 (
                     net,
@@ -58,6 +58,8 @@ impl Negotiation {
                     ),
                 )
             });
+            // A search that the clock cut short has lifted more than it joined up.
+            attempts.retain(|(net, attempt)| !router.clock.has_struck() || attempt.missing <= router.net(*net).missing);
             let rerouted: Vec<_> = attempts.iter().map(|&(net, _)| net).collect();
             router.commit_all(attempts);
             for &net in rerouted.iter().filter(|&&net| router.net(net).missing > 0).collect::<Vec<_>>() {

@@ -180,7 +180,8 @@ impl Pours<'_, '_> {
     fn finish(mut self) -> Vec<Fill> {
         let fills = std::mem::take(&mut self.fills);
         let fills = self.filler.without_islands(&self.router.layout, fills);
-        feed_thermals(&mut self.router.layout, &fills);
+        let plan = &self.router.plan;
+        feed_thermals(&mut self.router.layout, &fills, |net, layer| plan.net(net).layers.contains(layer));
         fills
     }
 }

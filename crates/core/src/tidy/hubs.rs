@@ -131,7 +131,7 @@ impl Arm {
     fn weight(&self, sketch: &Sketch) -> f64 {
         let (plan, track) = (sketch.router.plan.net(sketch.net), sketch.runs[self.leg.run].sample);
         crate::field::layer_factor(&sketch.router.plan, plan, track.layer)
-            + if track.width < plan.widths[0] { 2.0 } else { 0.0 }
+            + if sketch.router.is_neck(&track) { 2.0 } else { 0.0 }
     }
 }
 

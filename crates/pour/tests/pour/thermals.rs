@@ -18,7 +18,7 @@ fn one_pad() -> Board {
 fn fed(board: &Board, copper: &[Copper]) -> Vec<Copper> {
     let (mut layout, fills) = poured(board, copper);
     assert_ne!(starved_thermals(&layout, &fills), []);
-    let ids = feed_thermals(&mut layout, &fills);
+    let ids = feed_thermals(&mut layout, &fills, |_, _| true);
     let added: Vec<_> = layout.added().filter(|(id, _)| ids.contains(id)).map(|(_, copper)| *copper).collect();
     assert!(added.iter().all(|track| layout.is_clear(track)));
     assert_eq!(Filler::new(&layout).fill(&layout), fills);
@@ -109,7 +109,7 @@ fn a_pad_without_room_stays_starved() {
     let mut board = one_pad();
     board.rules.minimums.track_width = Nm::from_mm(2.5);
     let (mut layout, fills) = poured(&board, &tracks(SIGNAL, &CUP));
-    assert_eq!(feed_thermals(&mut layout, &fills), []);
+    assert_eq!(feed_thermals(&mut layout, &fills, |_, _| true), []);
     assert_eq!(starved_thermals(&layout, &fills).len(), 1);
 }
 

@@ -10,6 +10,7 @@ use spot::{Member, Spot, spots};
 use crate::etch::LinkWave;
 use crate::field::{NetField, Prices, moves};
 use crate::graph::Graph;
+use crate::pairs::LooseEnds;
 use crate::plan::{NetPlan, TerminalId};
 use crate::router::Router;
 use crate::wave::{Aim, DIAGONAL_STEP, Moves, Path, STEP, Search};
@@ -63,6 +64,7 @@ struct Grower<'a> {
     spots: Vec<Spot>,
     /// By piece.
     standings: Vec<Standing>,
+    loose_ends: LooseEnds,
     attempt: Attempt,
 }
 
@@ -75,8 +77,9 @@ pub fn connect(router: &Router, plan: &NetPlan, wiring: Wiring, prices: &Prices,
     let moves = moves(&router.plan, plan, leave, prices, &router.grid);
     let spots = spots(plan, &wiring, bounds);
     let standings = vec![Standing::Loose; plan.terminals.len() + wiring.copper.len()];
+    let loose_ends = LooseEnds::of(&wiring);
     let attempt = Attempt { wiring, missing: 0, work: 0 };
-    let mut grower = Grower { router, plan, field, moves, prices, bounds, spots, standings, attempt };
+    let mut grower = Grower { router, plan, field, moves, prices, bounds, spots, standings, loose_ends, attempt };
     while let Some(root) = grower.largest_piece_left() {
         if !grower.grow_tree(root) && bounds.limit.is_some() {
             break;
@@ -229,9 +232,11 @@ impl Grower<'_> {
             usable
         };
         match spot.what {
-            Member::Routed(copper) if spot.bounds().overlaps(area) => {
-                lattice.contacts_on(&copper, |contact| _ = offer(contact, None))
-            }
+            Member::Routed(copper) if spot.bounds().overlaps(area) => lattice.contacts_on(&copper, |contact| {
+                if self.loose_ends.may_join(&copper, contact.anchor) {
+                    offer(contact, None);
+                }
+            }),
             Member::Routed(_) => {}
             Member::Landing(terminal, number) => {
                 if self.plan.terminals[terminal.0].landings[number].shape.bounds().overlaps(area) {

@@ -41,6 +41,8 @@ pub struct Course {
     pub pair: Pair,
     layers: LayerSet,
     stretches: Vec<Stretch>,
+    /// Across the parts that the signal flows through, for as long as the trunks must reach their pads.
+    throughs: Vec<Trunk>,
     /// By station: the fans from its pads, then those that end short of them.
     fans: Vec<[Vec<Fan>; 2]>,
     via_pairs: Vec<ViaPair>,
@@ -65,17 +67,20 @@ impl Course {
         let may_hop = layers.len() > 1 && !stretches.is_empty() && pair.nets.iter().all(|&net| board.allows_vias(net));
         let via_pairs = if may_hop { fan::via_pairs(router, &pair) } else { Vec::new() };
         let stretches = stretches.into_iter().map(|stations| Stretch { stations, trunk: None }).collect();
-        Self { pair, layers, stretches, fans, via_pairs, is_laid: false, unrest: 0, moves: 0 }
+        let throughs =
+            pair.stations.iter().filter_map(|station| fan::through(router, &pair, station, layers)).collect();
+        Self { pair, layers, stretches, throughs, fans, via_pairs, is_laid: false, unrest: 0, moves: 0 }
     }
 
     pub fn has_trunk(&self) -> bool {
-        self.stretches.iter().any(|stretch| stretch.trunk.is_some())
+        !self.throughs.is_empty() || self.stretches.iter().any(|stretch| stretch.trunk.is_some())
     }
 
     /// Takes the pair's turn in a round. Returns whether its wirings changed.
     pub fn revise(&mut self, router: &mut Router, referenced: LayerSet) -> bool {
         if !std::mem::replace(&mut self.is_laid, true) {
             (0..self.stretches.len()).for_each(|index| self.route(router, index, referenced));
+            self.commit(router, None);
             return true;
         }
         if self.has_trunk() && self.pair.nets.iter().all(|&net| router.net(net).wiring.copper.is_empty()) {
@@ -93,6 +98,9 @@ impl Course {
             let radius = RELAXED * i64::from(self.moves - MOST_MOVES);
             self.pair.nets.iter().for_each(|&net| relax(router, net, &places, radius));
             return true;
+        }
+        if self.moves > MOVES_TO_PADS {
+            self.throughs.clear();
         }
         self.commit(router, None);
         for index in 0..self.stretches.len() {
@@ -160,7 +168,7 @@ impl Course {
     /// Leaves the two nets with their trunks and nothing else. Negotiation joins up the rest.
     fn commit(&self, router: &mut Router, but: Option<usize>) {
         let kept = self.stretches.iter().enumerate().filter(|&(index, _)| Some(index) != but);
-        let trunks = kept.filter_map(|(_, stretch)| stretch.trunk.as_ref());
+        let trunks = kept.filter_map(|(_, stretch)| stretch.trunk.as_ref()).chain(&self.throughs);
         for (half, net) in self.pair.nets.into_iter().enumerate() {
             let copper = trunks.clone().flat_map(|trunk| &trunk.copper).filter(|copper| copper.net() == Some(net));
             let ties = trunks.clone().flat_map(|trunk| &trunk.ties).map(|ties| ties[half]);

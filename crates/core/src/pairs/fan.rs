@@ -6,8 +6,9 @@ use copperwave_board::{Copper, LayerId, LayerSet, Nm, Pad, PadId, Point, Track, 
 
 use super::find::Pair;
 use super::line::{BEND, Heading, Pose, corners, coupled_track, mitre, offsets, tracks_along};
-use super::stations::{Port, centre};
+use super::stations::{Port, Station, centre};
 use super::tariff::{agrees, is_fixed, least_distance};
+use super::trunk::Trunk;
 use crate::plan::TerminalId;
 use crate::router::Router;
 use crate::wiring::Tie;
@@ -20,6 +21,8 @@ const DEPTHS: [f64; 7] = [0.0, 0.15, 0.35, 0.6, 1.0, 1.6, 2.4];
 
 /// For leaving an oblong pad through its side.
 const SIDE_EXIT: f64 = 700_000.0;
+
+const LONGEST_THROUGH: Nm = Nm::from_um(3500);
 
 /// What a layer change is worth, for both nets together.
 pub const HOP: f64 = 6_000_000.0;
@@ -148,6 +151,23 @@ pub fn from_pads(router: &Router, pair: &Pair, port: Port, layers: LayerSet) -> 
         }
     }
     fans
+}
+
+/// Straight tracks from one port of a part to the other, where the signal flows through it.
+pub fn through(router: &Router, pair: &Pair, station: &Station, layers: LayerSet) -> Option<Trunk> {
+    let [near, far] = station.ports[..] else { return None };
+    let layer = (router.board().pad(near[0]).layers() & layers).iter().next()?;
+    let ties_of = |port: Port| Some([tie(router, pair, 0, port[0], layer)?, tie(router, pair, 1, port[1], layer)?]);
+    let ties = [ties_of(near)?, ties_of(far)?];
+    let track = |half: usize| coupled_track(pair, half, layer, [ties[0][half].at, ties[1][half].at], pair.width);
+    let is_sound = |half: usize| {
+        let [one, other] = [ties[0][half], ties[1][half]];
+        one.terminal != other.terminal
+            && one.at.distance(other.at) < LONGEST_THROUGH.f64()
+            && router.layout.is_clear(&track(half))
+    };
+    let copper = vec![track(0), track(1)];
+    (is_sound(0) && is_sound(1) && agrees(&router.layout, &copper)).then(|| Trunk { copper, ties: ties.to_vec() })
 }
 
 fn tie(router: &Router, pair: &Pair, half: usize, pad: PadId, layer: LayerId) -> Option<Tie> {

@@ -19,13 +19,14 @@ mod trunk;
 mod wave;
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Board, Copper, LayerSet, NetId, Nm, Track, Via};
+use copperwave_board::{Board, Copper, LayerSet, NetId, Nm, Point, Track, Via};
 pub use fallback::coupled_unless_worse;
 pub use limits::{Miss, is_measured, missed_rules};
 pub use measure::{PairFigures, measure_pairs};
 use rayon::prelude::*;
 
 use self::course::Course;
+use crate::graph::{Graph, Vertex};
 use crate::plan::coverage;
 use crate::router::Router;
 use crate::wiring::Wiring;
@@ -97,6 +98,27 @@ pub fn with_coupled(mut kept: Wiring, present: &Wiring) -> Wiring {
         return kept.sorted();
     }
     kept
+}
+
+/// Where a net's coupled copper stops short. Joining it anywhere else would leave the rest of it unused.
+pub struct LooseEnds(Vec<Point>);
+
+impl LooseEnds {
+    const REACH: Nm = Nm::from_um(600);
+
+    pub fn of(wiring: &Wiring) -> Self {
+        let is_trunk = |copper: &Copper| is_coupled(copper.item());
+        if !wiring.copper.iter().any(is_trunk) {
+            return Self(Vec::new());
+        }
+        let is_loose =
+            |end: &&Vertex| matches!((&end.tracks[..], &end.ties[..]), (&[only], []) if is_trunk(&wiring.copper[only]));
+        Self(Graph::new(wiring).vertices.iter().filter(is_loose).map(|end| end.at).collect())
+    }
+
+    pub fn may_join(&self, copper: &Copper, at: Point) -> bool {
+        self.0.is_empty() || !is_coupled(copper.item()) || self.0.iter().any(|end| end.distance(at) < Self::REACH.f64())
+    }
 }
 
 /// Makes plain copper of the trunks once nothing will redraw them, and matches lengths.

@@ -3,6 +3,7 @@
 use copperwave_board::{Copper, Point};
 
 use super::fan::Fan;
+use super::find::Pair;
 use super::line::{Pose, corners, elbows, looks, tracks_along, unit};
 use super::tariff::{Tariff, agrees};
 use crate::wiring::Tie;
@@ -10,6 +11,9 @@ use crate::wiring::Tie;
 /// The most segments that one shortcut replaces. Repeating reaches further.
 const LONGEST_SPAN: usize = 8;
 const LEAST_GAIN: f64 = 2000.0;
+
+/// How far a trunk had best run straight on from a fan, in nanometres.
+const CALM: f64 = 1_000_000.0;
 
 /// The coupled copper of both nets from one station to the next.
 #[derive(Clone, Debug)]
@@ -77,34 +81,48 @@ impl Section {
 
     /// Returns whether there was one.
     fn take_shortcut(&mut self, tariff: &Tariff) -> bool {
-        let (pair, line) = (tariff.pair, &self.line);
-        let [.., before_end, end] = line[..] else { return false };
-        let surcharge = |line: &[Point]| tariff.surcharge(&tracks_along(pair, self.start, line)?);
-        let Some(present) = surcharge(line).map(|surcharge| surcharge + looks(line)) else { return false };
+        let surcharge = |line: &[Point]| tariff.surcharge(&tracks_along(tariff.pair, self.start, line)?);
+        let Some(present) = surcharge(&self.line).map(|extra| extra + shape_cost(&self.line)) else { return false };
+        let is_better =
+            |way: &Vec<Point>| surcharge(way).is_some_and(|extra| shape_cost(way) + extra < present - LEAST_GAIN);
+        self.shortcuts(tariff.pair).into_iter().find(is_better).map(|way| self.line = way).is_some()
+    }
+
+    /// The lines that differ from this one in one stretch and look better, the best first.
+    fn shortcuts(&self, pair: &Pair) -> Vec<Vec<Point>> {
+        let [start, ref inner @ .., end] = self.line[..] else { return Vec::new() };
+        let Some(&last_corner) = inner.last() else { return Vec::new() };
         // A shortcut may begin right at a throat, but must leave it straight.
-        let mouths =
-            [self.start.led_on(pair).at, end + (Point::round(unit(end, before_end) * pair.pitch().f64() * 0.6))];
-        let points: Vec<_> = [line[0], mouths[0]]
-            .into_iter()
-            .chain(line[1..line.len() - 1].iter().copied())
-            .chain([mouths[1], end])
-            .collect();
-        let mut ways = Vec::new();
+        let first_mouth = self.start.led_on(pair).at;
+        let last_mouth = end + Point::round(unit(end, last_corner) * start.distance(first_mouth));
+        let points = [&[start, first_mouth], inner, &[last_mouth, end]].concat();
+        let (mut ways, worthwhile) = (Vec::new(), shape_cost(&self.line) - LEAST_GAIN);
         for first in 1..points.len() - 1 {
             for last in first + 2..(points.len() - 1).min(first + LONGEST_SPAN + 1) {
                 let (from, to) = (points[first], points[last]);
                 let kept_on = crossing(from, points[first - 1], to, points[last + 1]);
-                for corner in elbows(from, to).into_iter().chain(kept_on) {
-                    let way = corners(points[..=first].iter().chain([&corner]).chain(&points[last..]).copied());
-                    ways.extend((looks(&way) < looks(line) - LEAST_GAIN).then_some(way));
+                let bends = elbows(from, to).into_iter().chain(kept_on).map(|corner| [corner; 2]);
+                let jogs =
+                    elbows(from, to).map(|corner| [from.midpoint(corner), from.midpoint(corner) + (to - corner)]);
+                for between in bends.chain(jogs) {
+                    let way = corners(points[..=first].iter().chain(&between).chain(&points[last..]).copied());
+                    ways.extend((shape_cost(&way) < worthwhile).then_some(way));
                 }
             }
         }
-        ways.sort_by_cached_key(|way| looks(way) as i64);
+        ways.sort_by_cached_key(|way| shape_cost(way) as i64);
         ways.dedup();
-        let is_better =
-            |way: &Vec<Point>| surcharge(way).is_some_and(|extra| looks(way) + extra < present - LEAST_GAIN);
-        ways.into_iter().find(is_better).map(|way| self.line = way).is_some()
+        ways
+    }
+}
+
+/// A bend just after a fan makes a kink with the fan's own.
+fn shape_cost(line: &[Point]) -> f64 {
+    let cramp = |throat: Point, corner: Point| (CALM - throat.distance(corner)).max(0.0) / 2.0;
+    match *line {
+        [start, first, .., last, end] => looks(line) + cramp(start, first) + cramp(end, last),
+        [start, only, end] => looks(line) + cramp(start, only) + cramp(end, only),
+        _ => looks(line),
     }
 }
 

@@ -6,6 +6,7 @@ use crate::connect::{Bounds, connect};
 use crate::field::{Prices, layer_factor, via_worth};
 use crate::graph::Graph;
 use crate::improve::{Proposal, improve};
+use crate::pairs::is_coupled;
 use crate::router::Router;
 use crate::wave::STEP;
 use crate::wiring::Wiring;
@@ -76,7 +77,7 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
     if (2..=SMALL_TREE).contains(&lifts.len()) && !among_fills {
         lifts.insert(0, wiring.copper.clone());
     }
-    lifts.retain(|lift| !lift.iter().any(|copper| crate::pairs::is_coupled(copper.item())));
+    lifts.retain(|lift| !lift.iter().any(|copper| is_coupled(copper.item())));
     for lift in lifts {
         let Some(area) = Rect::around(lift.iter().flat_map(|copper| <[_; 2]>::from(copper.ends()))) else { continue };
         let (long, short) = (area.width().max(area.height()).f64(), area.width().min(area.height()).f64());
@@ -88,6 +89,10 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
         // An earlier change may have cut or merged some of it; the branch is what now holds its first piece.
         let Ok(first) = wiring.copper.binary_search(&lift[0]) else { continue };
         let labels = Graph::new(&wiring).branches();
+        if wiring.copper.iter().zip(&labels).any(|(copper, &label)| label == labels[first] && is_coupled(copper.item()))
+        {
+            continue;
+        }
         let kept = if lift.len() == wiring.copper.len() {
             Wiring::default()
         } else {

@@ -56,6 +56,8 @@ pub struct Zone {
     pub smoothing: Smoothing,
     pub hatch: Option<Hatch>,
     pub islands: Islands,
+    /// Its file stores each piece of fill shrunk, to be drawn with a pen. Pieces that only the pen joins stay apart.
+    pub stroked: bool,
 }
 
 /// An area that bans some kinds of copper, or that only custom rules refer to.

@@ -89,7 +89,14 @@ fn matching<T: Copy + Ord>(what: &'static str, named: &[(T, &str)], patterns: &[
     let mut found = Vec::new();
     for pattern in patterns {
         let (wildcard, before) = (WildMatch::new(pattern), found.len());
-        found.extend(named.iter().filter(|(_, name)| wildcard.matches(name)).map(|&(item, _)| item));
+        // A name that holds `*` or `?` means just itself.
+        let is_name = named.iter().any(|(_, name)| name == pattern);
+        found.extend(
+            named
+                .iter()
+                .filter(|(_, name)| if is_name { name == pattern } else { wildcard.matches(name) })
+                .map(|&(item, _)| item),
+        );
         if found.len() == before {
             return Err(no_match(what, named, pattern));
         }

@@ -29,20 +29,15 @@ pub(crate) fn refill(style: &Style, span: Span, zone: &Zone, fills: &[&Fill]) ->
     let depth = if zone.footprint.is_some() { 3 } else { 2 };
 
     let mut text = String::new();
-    let stroked = match setting("filled_areas_thickness") {
-        Some(stated) => stated.leading_atoms().next().is_none_or(|(word, _)| *word != *b"no"),
-        // KiCad 6 and later can be told that the polygons are the copper itself, which is exact.
-        None if style.dialect.strokes_fills() && style.dialect.is_modern() => {
-            style.line(&mut text, depth, UNSTROKED);
-            false
-        }
-        None => style.dialect.strokes_fills(),
-    };
+    // KiCad 6 and later can be told that the polygons are the copper itself, which is exact.
+    if !zone.stroked && style.dialect.strokes_fills() && setting("filled_areas_thickness").is_none() {
+        style.line(&mut text, depth, UNSTROKED);
+    }
     match setting("fill") {
         Some(fill) => edits.push(mark_filled(fill)),
         None => style.line(&mut text, depth, "(fill yes)"),
     }
-    write_fills(&mut text, style, depth, zone, fills, stroked);
+    write_fills(&mut text, style, depth, zone, fills);
     edits.push(Edit::insertion(last.range().end, text));
     edits
 }
@@ -77,11 +72,11 @@ pub(crate) fn write_new(out: &mut String, style: &Style, ids: &mut Ids, zone: &Z
         write_corners(out, style, 3, ring);
         style.line(out, 2, ")");
     }
-    write_fills(out, style, 2, zone, fills, !dialect.is_modern());
+    write_fills(out, style, 2, zone, fills);
     style.line(out, 1, ")");
 }
 
-fn write_fills(out: &mut String, style: &Style, depth: usize, zone: &Zone, fills: &[&Fill], stroked: bool) {
+fn write_fills(out: &mut String, style: &Style, depth: usize, zone: &Zone, fills: &[&Fill]) {
     let pen = zone.min_thickness / 2 - PEN_EXCESS;
     // Up to KiCad 5 a zone has one layer, but later versions read a second from such a file if each fill names its own.
     let names_layer = style.dialect.is_modern() || zone.layers.len() > 1;
@@ -90,7 +85,7 @@ fn write_fills(out: &mut String, style: &Style, depth: usize, zone: &Zone, fills
         let mut write = |region: &Region| {
             write_polygon(&mut text, style, depth, names_layer.then_some(fill.layer), fill.island, region);
         };
-        if stroked && pen > Nm::ZERO {
+        if zone.stroked && pen > Nm::ZERO {
             shrunk(&fill.region, pen).iter().for_each(write)
         } else {
             write(&fill.region)

@@ -127,7 +127,12 @@ impl Document {
         let board = &self.board;
         let is_pour = |zone: &&Zone| !zone.teardrop && (zone.net == Some(net) || zone.priority == 0);
         let poured = board.zones.iter().filter(is_pour).fold(LayerSet::NONE, |layers, zone| layers | zone.layers);
-        let zones: Vec<_> = board.outer_layers().without(poured).iter().map(|layer| pour(board, net, layer)).collect();
+        let zones: Vec<_> = board
+            .outer_layers()
+            .without(poured)
+            .iter()
+            .map(|layer| pour(board, net, layer, !self.dialect().is_modern()))
+            .collect();
         let first = board.zones.len();
         self.places.zones.extend(zones.iter().map(|_| None));
         self.board.zones.extend(zones);
@@ -135,11 +140,12 @@ impl Document {
     }
 }
 
-fn pour(board: &Board, net: NetId, layer: LayerId) -> Zone {
+fn pour(board: &Board, net: NetId, layer: LayerId, stroked: bool) -> Zone {
     let (class, minimums) = (&board.net(net).class, &board.rules.minimums);
     let min_thickness = Nm::from_um(200).max(minimums.track_width).max(minimums.connection);
     let clearance = Nm::from_um(250).max(class.clearance);
     Zone {
+        stroked,
         name: String::new(),
         uuid: String::new(),
         footprint: None,

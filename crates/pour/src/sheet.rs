@@ -59,7 +59,9 @@ pub(crate) struct Sheet<'b> {
 
 impl<'b> Sheet<'b> {
     pub fn new(place: Place<'b>, extent: Extent, layout: &Layout) -> Self {
-        let radius = (place.zone.min_thickness / 2 - THICKNESS_TOLERANCE).max(Nm::ZERO);
+        // A stroked fill cannot hold a neck that is thinner than its pen.
+        let tolerance = if place.zone.stroked { Nm::ZERO } else { THICKNESS_TOLERANCE };
+        let radius = (place.zone.min_thickness / 2 - tolerance).max(Nm::ZERO);
         let window = polygon::bounds(&extent.with_apron).unwrap_or_default().grown(radius + place.error() * 2);
         let own = OwnPads::new(&place, &union(&extent.with_apron));
         let body = rings_of(difference(&extent.with_apron, &own.gaps));
@@ -75,16 +77,21 @@ impl<'b> Sheet<'b> {
         let error = self.place.error();
         let mut shrunk = self.shrunk_copper(surroundings);
         shrunk.retain(|piece| longer_side(piece.bounds()) >= self.place.zone.min_thickness);
-        let necks = parted_necks(&shrunk, self.radius * 2);
+        let necks = if self.place.zone.stroked { Vec::new() } else { parted_necks(&shrunk, self.radius * 2) };
         if let Some(pattern) = &self.place.zone.hatch {
             shrunk = hatch(&self.place, pattern, shrunk, &surroundings.anchors);
         }
         let join = Join::chords(self.radius, error);
-        let mut grown = offset_regions(&shrunk, self.radius, join);
-        for neck in necks {
-            grown.extend(self.clear_part(stroke(&neck, self.radius, join), surroundings));
-        }
-        let mut pieces = difference(&grown, self.beyond.iter().chain(&self.holes));
+        let cut = |grown: &[Ring]| difference(grown, self.beyond.iter().chain(&self.holes));
+        let mut pieces = if self.place.zone.stroked {
+            shrunk.chunks(1).flat_map(|piece| cut(&offset_regions(piece, self.radius, join))).collect()
+        } else {
+            let mut grown = offset_regions(&shrunk, self.radius, join);
+            for neck in necks {
+                grown.extend(self.clear_part(stroke(&neck, self.radius, join), surroundings));
+            }
+            cut(&grown)
+        };
         pieces.retain(|piece| piece.area() > error.f64().powi(2));
         pieces
     }

@@ -179,7 +179,7 @@ impl Board {
         let opening = |item| match item {
             Item::Pad(pad) => pad.mask_expansion[side],
             Item::Via(via) => via.exposed[side].then_some(mask.expansion),
-            Item::MaskOpening(_) => Some(Nm::ZERO),
+            Item::MaskOpening(_) => Some(mask.expansion.max(Nm::ZERO)),
             _ => None,
         };
         let value = match (opening(a), opening(b)) {
@@ -187,9 +187,13 @@ impl Board {
             (Some(expansion), None) | (None, Some(expansion)) => expansion + mask.to_copper,
             (Some(one), Some(other)) => (one + other + mask.min_web).max(one.max(other) + mask.to_copper),
         };
-        // KiCad squares the distance that it asks of a via's centre, so one far below zero asks for room again.
-        let mirrored = [a, b].into_iter().filter_map(|item| if let Item::Via(via) = item { Some(via) } else { None });
-        let value = mirrored.map(|via| -value - via.diameter).fold(value, Nm::max);
+        // KiCad squares the distance that it asks of a centre line, so one far below zero asks for room again.
+        let mirrored = |item| match item {
+            Item::Track(track) => -value - track.width,
+            Item::Via(via) => -value - via.diameter,
+            _ => value,
+        };
+        let value = value.max(mirrored(a)).max(mirrored(b));
         Some(Limit::new(value, Source::SolderMask))
     }
 

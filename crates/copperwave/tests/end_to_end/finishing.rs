@@ -219,3 +219,28 @@ fn rules_that_are_edited_during_a_run_in_place_are_not_reverted() {
     assert!(matches!(refusal, copperwave::Error::ChangedMeanwhile(_)), "{refusal}");
     assert_eq!((folder.read("board.kicad_pro"), folder.read("board.kicad_pcb")), ("{}".to_owned(), before));
 }
+
+#[test]
+fn an_exposed_pad_gets_thermal_vias() {
+    let smd = |number: usize, (x, y): (f64, f64), size: f64, net: &str| {
+        format!("(pad \"{number}\" smd rect (at {x} {y}) (size {size} {size}) (layers \"F.Cu\") (net \"{net}\"))")
+    };
+    let pins = (0..10).map(|pin| smd(pin, (-3.0 + 6.0 * (pin % 2) as f64, -2.0 + (pin / 2) as f64), 0.5, ""));
+    let chip = format!(
+        "(footprint \"chip\" (layer \"F.Cu\") (at 15 10) {} {})",
+        pins.collect::<String>(),
+        smd(11, (0.0, 0.0), 3.2, "GND")
+    );
+    let pours = ["F.Cu", "B.Cu"].map(|layer| zone("GND", layer, 'a', &polygon((0.0, 0.0), (30.0, 20.0))));
+    let items = chip + &part(1, (3.0, 3.0), crate::support::PIN, "GND") + &pours.concat();
+    let board = finished(&folder(bare_board((30.0, 20.0), &items)), "");
+    assert_eq!(board.vias.iter().filter(|via| via.at.distance(Point::from_mm(15.0, 10.0)) < 1.2e6).count(), 4);
+}
+
+#[test]
+fn no_connection_relies_on_a_crumb_of_fill() {
+    let pads = [pad(1, (10.0, 10.0), (1.0, 0.4), "GND"), pad(2, (11.3, 10.0), (1.0, 0.4), "GND")].concat();
+    let crumb = zone("GND", "F.Cu", 'a', &polygon((10.4, 9.75), (10.9, 10.25)));
+    let board = finished(&folder(bare_board((30.0, 20.0), &(pads + &crumb))), "");
+    assert_eq!((board.fills.len(), board.tracks.len()), (1, 1));
+}

@@ -28,6 +28,7 @@ struct Pours<'r, 'a> {
     nets: Vec<NetId>,
     /// With their islands, round the layout as it is.
     fills: Vec<Fill>,
+    crumbs: Vec<Fill>,
     /// The connections that each of `nets` lacks with those fills.
     open: Vec<usize>,
 }
@@ -41,7 +42,15 @@ pub fn settle(router: &mut Router, polished: bool) -> Vec<Fill> {
     router.clock.report("filling", 1, router.missing());
     let nets = router.plan.routed().filter(|plan| !plan.poured.is_empty()).map(|plan| plan.net).collect();
     let filler = Filler::new(&router.layout);
-    let mut pours = Pours { router, filler, bare: Layout::new(board), nets, fills: Vec::new(), open: Vec::new() };
+    let mut pours = Pours {
+        router,
+        filler,
+        bare: Layout::new(board),
+        nets,
+        fills: Vec::new(),
+        crumbs: Vec::new(),
+        open: Vec::new(),
+    };
     pours.refill();
     // A net that had to go back does better once the other fills have taken the room that was freed.
     if !pours.attempt(Pours::reduce) {
@@ -65,7 +74,13 @@ pub fn settle(router: &mut Router, polished: bool) -> Vec<Fill> {
 
 impl Pours<'_, '_> {
     fn refill(&mut self) {
-        self.fills = self.filler.fill_with_islands(&self.router.layout);
+        let board = self.router.board();
+        // Whether KiCad keeps a crumb hangs on micrometres, so nothing may rely on one.
+        let is_crumb = |fill: &Fill| {
+            let (bounds, zone) = (fill.region.bounds(), board.zone(fill.zone));
+            !zone.teardrop && bounds.width().max(bounds.height()) < zone.min_thickness * 3
+        };
+        (self.crumbs, self.fills) = self.filler.fill_with_islands(&self.router.layout).into_iter().partition(is_crumb);
         self.open = self.open_with(&self.fills);
     }
 
@@ -178,8 +193,8 @@ impl Pours<'_, '_> {
 
     /// Feeds starved thermals. The tracks that do so keep clear of other fills, and are in the layout but in no wiring.
     fn finish(mut self) -> Vec<Fill> {
-        let fills = std::mem::take(&mut self.fills);
-        let fills = self.filler.without_islands(&self.router.layout, fills);
+        self.fills.append(&mut self.crumbs);
+        let fills = self.filler.without_islands(&self.router.layout, self.fills);
         let plan = &self.router.plan;
         feed_thermals(&mut self.router.layout, &fills, |net, layer| plan.net(net).layers.contains(layer));
         fills

@@ -1,12 +1,12 @@
 //! A pour may carry amps, so what joins its pieces is made wide, and doubled, where there is room.
 
-use copperwave_board::{Copper, LayerId, NetId, Nm, Point, Shape, Track, Vec2};
+use copperwave_board::{Copper, LayerId, NetId, Nm, Point, Rect, Shape, Track, Vec2};
 
 use crate::FILL_DEPTH;
 use crate::graph::{Graph, Run};
-use crate::plan::{NetPlan, Terminal, TerminalId};
+use crate::plan::{NetPlan, TerminalId};
 use crate::router::Router;
-use crate::tidy::{pad_crowding, widest_fit};
+use crate::tidy::{IN_THERMAL_PAD, pad_crowding, widest_fit};
 use crate::wiring::{Tie, Wiring};
 
 /// The width that links between fills aim for, and under which one is listed as thin.
@@ -30,6 +30,7 @@ pub fn strengthen(router: &mut Router, net: NetId) {
         }
     }
     for index in 0..plan.terminals.len() {
+        add_thermal_vias(router, plan, TerminalId(index), &mut wiring);
         add_vias(router, plan, TerminalId(index), &mut wiring);
     }
     let wiring = wiring.normalised();
@@ -92,29 +93,79 @@ fn stitch_near(
             around.centre() + Point::round(Vec2::new(ray.x * around.width().f64(), ray.y * around.height().f64()) / 2.0)
         })
     });
-    let is_live = |other: TerminalId, terminal: &Terminal| {
-        !terminal.landings.is_empty() || wiring.ties.iter().any(|tie| tie.terminal == other)
+    places.into_iter().find(|&at| {
+        plan.fills().any(|(terminal, on, fill)| (terminal, on) == (id, layer) && fill.holds_disc(at, FILL_DEPTH * 2))
+            && stitch(router, plan, (id, layer), at, 0.0, wiring)
+    })
+}
+
+/// Gives the exposed pad under a chip a way down for its heat, if nothing is drilled there yet.
+fn add_thermal_vias(router: &Router, plan: &NetPlan, id: TerminalId, wiring: &mut Wiring) {
+    const FEWEST_PINS: usize = 8;
+    const ROOM_FOR_FOUR: Nm = Nm::from_um(3000);
+    let (board, landings) = (router.board(), &plan.terminals[id.0].landings);
+    for landing in landings {
+        let Some(pad) = landing.pad().map(|id| board.pad(id)).filter(|pad| pad.is_surface() && pad.may_take_vias())
+        else {
+            continue;
+        };
+        let pins = || board.pads.iter().filter(|pin| pin.footprint == pad.footprint).map(|pin| pin.position);
+        let is_central = Rect::around(pins()).is_some_and(|body| body.centre().distance(pad.position) < 300_000.0);
+        let drilled = landings.iter().filter(|other| other.layers.len() > 1).map(|other| other.spine.0);
+        let mut holes = wiring
+            .copper
+            .iter()
+            .filter(|copper| matches!(copper, Copper::Via(_)))
+            .map(|via| via.ends().0)
+            .chain(drilled);
+        let Some(layer) = landing.layers.iter().next().filter(|_| is_central && pins().count() > FEWEST_PINS) else {
+            continue;
+        };
+        if let Some(copper) = pad.copper_on(layer).filter(|_| !holes.any(|at| landing.shape.contains(at))) {
+            let (width, height) = copper.size;
+            let quarter = if width.min(height) >= ROOM_FOR_FOUR {
+                Point::new(width.0 / 4, height.0 / 4)
+            } else {
+                Point::default()
+            };
+            let mut offsets = Rect::spanning(quarter, Point::default() - quarter).corners().to_vec();
+            offsets.dedup();
+            for offset in offsets {
+                stitch(router, plan, (id, layer), copper.centre + offset.rotated(pad.angle), IN_THERMAL_PAD, wiring);
+            }
+        }
+    }
+}
+
+/// Adds a via from a terminal to a fill on another layer that has pads or vias of its own, if it fits there and its
+/// [`pad_crowding`] is at most `crowding`.
+fn stitch(
+    router: &Router,
+    plan: &NetPlan,
+    (id, layer): (TerminalId, LayerId),
+    at: Point,
+    crowding: f64,
+    wiring: &mut Wiring,
+) -> bool {
+    let is_live = |other: TerminalId| {
+        !plan.terminals[other.0].landings.is_empty() || wiring.ties.iter().any(|tie| tie.terminal == other)
     };
-    let (via, below) = places.into_iter().find_map(|at| {
-        let mut under = plan.fills().filter(|(_, _, fill)| fill.holds_disc(at, FILL_DEPTH * 2));
-        under.clone().find(|&(terminal, on, _)| (terminal, on) == (id, layer))?;
-        let (terminal, on, _) =
-            under.find(|&(terminal, on, _)| on != layer && is_live(terminal, &plan.terminals[terminal.0]))?;
-        let via = router.board().through_via(plan.net, at, plan.via.diameter, plan.via.drill);
-        let toll =
-            router.grid.ground.mean_toll(&router.grid.lattice, (at, at), router.grid.lattice.via_plane(), plan.net);
-        let sound = toll == 0.0
-            && !router.bites_fill(&Copper::Via(via))
-            && pad_crowding(router, &via) == 0.0
-            && router.fits(&Copper::Via(via), wiring.copper.iter().copied());
-        sound.then_some((via, (terminal, on)))
-    })?;
-    wiring.copper.push(Copper::Via(via));
-    wiring.ties.extend([(id, layer), below].map(|(terminal, layer)| Tie {
-        at: via.at,
-        layer,
-        terminal,
-        anchor: via.at,
-    }));
-    Some(via.at)
+    let mut under = plan.fills().filter(|(_, on, fill)| *on != layer && fill.holds_disc(at, FILL_DEPTH * 2));
+    let Some((below, below_layer, _)) = under.find(|&(terminal, ..)| is_live(terminal)) else { return false };
+    let (via, grid) = (router.board().through_via(plan.net, at, plan.via.diameter, plan.via.drill), &router.grid);
+    let sound = plan.vias_allowed
+        && grid.ground.mean_toll(&grid.lattice, (at, at), grid.lattice.via_plane(), plan.net) == 0.0
+        && !router.bites_fill(&Copper::Via(via))
+        && pad_crowding(router, &via) <= crowding
+        && router.fits(&Copper::Via(via), wiring.copper.iter().copied());
+    if sound {
+        wiring.copper.push(Copper::Via(via));
+        wiring.ties.extend([(id, layer), (below, below_layer)].map(|(terminal, layer)| Tie {
+            at,
+            layer,
+            terminal,
+            anchor: at,
+        }));
+    }
+    sound
 }

@@ -10,7 +10,7 @@ mod widen;
 
 use copperwave_board::{NetId, Nm};
 use sketch::Sketch;
-pub use sketch::pad_crowding;
+pub use sketch::{IN_THERMAL_PAD, pad_crowding};
 pub use widen::widest_fit;
 
 use crate::improve::improve;

@@ -16,6 +16,10 @@ use crate::wiring::{Tie, Wiring, is_between};
 /// The solder mask to leave between a via and a pad of its own net.
 const MASK_DAM: Nm = Nm::from_um(130);
 
+/// The [`pad_crowding`] of a via that touches a pad.
+pub const IN_THERMAL_PAD: f64 = 2.0;
+const IN_SMALL_PAD: f64 = 30.0;
+
 /// One end of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Leg {
@@ -177,7 +181,7 @@ pub fn pad_crowding(router: &Router, via: &Via) -> f64 {
             let opening = pad.mask_expansion.into_iter().flatten().max().unwrap_or_default().clamp(Nm::ZERO, MASK_DAM);
             let gap = part.shape.gap(&shape);
             crowding = crowding.max(if gap <= 0.0 {
-                if pad.may_take_vias() { 2.0 } else { 30.0 }
+                if pad.may_take_vias() { IN_THERMAL_PAD } else { IN_SMALL_PAD }
             } else {
                 0.5 - 0.5 * gap / (opening + MASK_DAM).f64()
             });

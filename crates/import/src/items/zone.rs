@@ -23,6 +23,8 @@ impl Reader<'_> {
     pub(super) fn zone(&mut self, item: Span, footprint: Option<FootprintId>) -> Result<(), Fault> {
         let layers = self.layers_of(item).copper;
         let mut zone = unstated(layers, footprint);
+        // Newer files that say nothing are told that their new fills are not stroked.
+        zone.stroked = !self.header.dialect.is_modern();
         let mut extras = Extras { bans: None, stroked: self.header.dialect.strokes_fills() };
         let mut fills = Vec::new();
         for child in item.children() {
@@ -59,7 +61,7 @@ impl Reader<'_> {
             "priority" => zone.priority = field.number(0)? as u32,
             "attr" => zone.teardrop = field.child("teardrop").is_some(),
             "min_thickness" => zone.min_thickness = field.length(0, limits::RULE)?.max(Nm::ZERO),
-            "filled_areas_thickness" => extras.stroked = field.is_set(),
+            "filled_areas_thickness" => (extras.stroked, zone.stroked) = (field.is_set(), field.is_set()),
             "connect_pads" => {
                 zone.clearance = field.rule_of("clearance")?.unwrap_or(zone.clearance).max(Nm::ZERO);
                 zone.pad_join = match text {
@@ -105,6 +107,7 @@ impl Reader<'_> {
 /// A zone with KiCad's defaults.
 fn unstated(layers: LayerSet, footprint: Option<FootprintId>) -> Zone {
     Zone {
+        stroked: false,
         name: String::new(),
         uuid: String::new(),
         footprint,

@@ -46,6 +46,7 @@ pub fn square_board(side: f64) -> Board {
 
 pub fn zone(net: NetId, from: Place, to: Place) -> Zone {
     Zone {
+        stroked: false,
         name: String::new(),
         uuid: String::new(),
         footprint: None,

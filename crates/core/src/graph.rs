@@ -87,18 +87,12 @@ impl<'w> Graph<'w> {
             }
         }
         for vertex in &mut self.vertices {
-            let tied = vertex.ties.iter().map(|&tie| self.wiring.ties[tie]);
-            if vertex.tracks.is_empty()
-                && (vertex.via.is_none()
-                    || tied.clone().all(|tie| tie.terminal == self.wiring.ties[vertex.ties[0]].terminal))
-            {
-                vertex.ties.clear();
+            let tied: LayerSet = vertex.ties.iter().map(|&tie| self.wiring.ties[tie].layer).collect();
+            if vertex.tracks.iter().fold(tied, |used, &track| used | self.wiring.copper[track].layers()).len() < 2 {
                 vertex.via = None;
-                continue;
             }
-            let used: LayerSet = tied.map(|tie| tie.layer).collect();
-            if vertex.tracks.iter().fold(used, |used, &track| used | self.wiring.copper[track].layers()).len() < 2 {
-                vertex.via = None;
+            if vertex.tracks.is_empty() && vertex.via.is_none() {
+                vertex.ties.clear();
             }
         }
     }

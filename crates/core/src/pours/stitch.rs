@@ -29,7 +29,11 @@ pub fn strengthen(router: &mut Router, net: NetId) {
             }
         }
     }
-    for index in 0..plan.terminals.len() {
+    // Spare vias are for a net that is routed from nothing, so that a finished board is left as it is.
+    let mut earlier =
+        router.board().tracks.iter().map(|track| track.net).chain(router.board().vias.iter().map(|via| via.net));
+    let is_fresh = !earlier.any(|other| other == Some(net) || wiring.copper.is_empty());
+    for index in (0..plan.terminals.len()).filter(|_| is_fresh) {
         add_thermal_vias(router, plan, TerminalId(index), &mut wiring);
         add_vias(router, plan, TerminalId(index), &mut wiring);
     }

@@ -74,6 +74,14 @@ impl<'r> Sketch<'r> {
         for hub in &self.hubs {
             wiring.copper.extend(hub.via.map(|via| Copper::Via(Via { at: hub.at, ..via })));
             wiring.ties.extend(hub.ties.iter().map(|&tie| Tie { at: hub.at, ..tie }));
+            // Two legs that set off the same way share a track as far as the shorter goes.
+            let first_corner = |&leg: &Leg| Some((self.outwards(leg).nth(1)?, self.runs[leg.run].sample.layer));
+            for (corner, layer) in hub.legs.iter().filter_map(first_corner) {
+                let passes = |(other, on)| on == layer && other != corner && is_between(hub.at, corner, other);
+                if hub.legs.iter().filter_map(first_corner).any(passes) {
+                    wiring.split_at(corner, layer);
+                }
+            }
         }
         wiring.normalised()
     }

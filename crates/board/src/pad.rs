@@ -58,6 +58,9 @@ pub struct Pad {
 }
 
 impl Pad {
+    /// The solder mask to leave between a via and a pad's opening.
+    pub const MASK_DAM: Nm = Nm::from_um(130);
+
     pub fn layers(&self) -> LayerSet {
         self.copper.iter().fold(LayerSet::NONE, |set, copper| set | copper.layers)
     }
@@ -78,6 +81,13 @@ impl Pad {
     /// Such a slot is milled, so it counts as an edge of the board.
     pub fn is_unplated_slot(&self) -> bool {
         self.kind == PadKind::Unplated && self.has_slot()
+    }
+
+    /// The gap that a via of its own net should keep from its copper, where there is room.
+    /// Invariant: at most twice [`Self::MASK_DAM`].
+    pub fn via_gap(&self) -> Nm {
+        let opening = self.mask_expansion.into_iter().flatten().max().unwrap_or_default();
+        opening.clamp(Nm::ZERO, Self::MASK_DAM) + Self::MASK_DAM
     }
 
     pub fn is_surface(&self) -> bool {

@@ -145,6 +145,13 @@ impl Point {
         Self::new(self.x.midpoint(other.x), self.y.midpoint(other.y))
     }
 
+    /// The point after `part` of `parts` equal steps towards `end`. Both ends are exact.
+    #[inline]
+    pub fn part_way(self, end: Self, part: i64, parts: i64) -> Self {
+        let step = end - self;
+        self + Self::new(step.x * part / parts, step.y * part / parts)
+    }
+
     /// Turned about the origin, counter-clockwise on screen.
     pub fn rotated(self, degrees: f64) -> Self {
         let (sin, cos) = degrees.to_radians().sin_cos();

@@ -70,10 +70,9 @@ impl Wiring {
                     rest.add_track(track)
                 }
                 Copper::Track(track) => {
-                    let (count, step) = (track.length().0 * 4 / radius.0 + 1, track.end - track.start);
-                    let marks: Vec<_> = (0..=count)
-                        .map(|index| track.start + Point::new(step.x * index / count, step.y * index / count))
-                        .collect();
+                    let count = track.length().0 * 4 / radius.0 + 1;
+                    let marks: Vec<_> =
+                        (0..=count).map(|index| track.start.part_way(track.end, index, count)).collect();
                     for kept in marks.split(|&mark| !is_far(mark)) {
                         if let [start, .., end] = *kept {
                             rest.add_track(Track { start, end, ..track });

@@ -10,9 +10,6 @@ use crate::{Cell, Claimant, Lattice, Node, PadContact, Profile};
 const FEW_CORNERS: usize = 8;
 const SMALL: Nm = Nm::from_um(8000);
 
-/// The solder mask to leave between a via and a surface pad's opening, where there is room.
-const MASK_DAM: Nm = Nm::from_um(130);
-
 /// One plane of a map while it is being drawn.
 pub(crate) struct Plane<'a> {
     pub lattice: &'a Lattice,
@@ -69,8 +66,7 @@ impl Plane<'_> {
         if pad.net.is_none() {
             return;
         }
-        let opening = pad.mask_expansion.into_iter().flatten().max().unwrap_or_default().clamp(Nm::ZERO, MASK_DAM);
-        self.draw_shape(shape, via_radius + opening + MASK_DAM, false, |cell| cell.touching(PadContact::Near));
+        self.draw_shape(shape, via_radius + pad.via_gap(), false, |cell| cell.touching(PadContact::Near));
         if pad.is_surface() {
             let contact = if pad.may_take_vias() { PadContact::ThermalPad } else { PadContact::SmallPad };
             self.draw_shape(shape, via_radius + Nm::from_um(10), false, |cell| cell.touching(contact));

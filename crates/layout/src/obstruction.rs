@@ -173,7 +173,7 @@ impl Layout<'_> {
         let passes_own_net =
             matches!(copper, Copper::Track(_)) && net.is_some() && !self.board().rules.custom.has_physical();
         let stretches = (a.x - b.x).abs().min((a.y - b.y).abs()) / STRETCH.0 + 1;
-        let along = |index: i64| a + Point::new((b.x - a.x) * index / stretches, (b.y - a.y) * index / stretches);
+        let along = |index: i64| a.part_way(b, index, stretches);
         // Boxes are stored grown by their own reach, which is never under that of the loosest class.
         let margin = radius + (reach - self.board().rules.minimums.hole_clearance).max(Nm(2));
         self.objection_at(copper).is_some_and(&mut stop)

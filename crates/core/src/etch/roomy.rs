@@ -1,6 +1,6 @@
 //! Spends spare room on what etching forgives: first wide gaps, then wide tracks.
 
-use copperwave_board::{Copper, NetId, Nm, Point, Track};
+use copperwave_board::{Copper, NetId, Nm, Track};
 
 use super::Etch;
 use crate::graph::Graph;
@@ -53,7 +53,7 @@ fn widened(router: &Router, etch: Etch, net: NetId, (width, gap): (Nm, Nm)) -> W
 }
 
 fn pieces(track: Track) -> impl Iterator<Item = Track> {
-    let (count, step) = ((track.length().0 / PIECE.0).max(1), track.end - track.start);
-    let at = move |piece: i64| track.start + Point::new(step.x * piece / count, step.y * piece / count);
+    let count = (track.length().0 / PIECE.0).max(1);
+    let at = move |piece: i64| track.start.part_way(track.end, piece, count);
     (0..count).map(move |piece| Track { start: at(piece), end: at(piece + 1), ..track })
 }

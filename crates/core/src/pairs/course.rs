@@ -209,8 +209,8 @@ fn relax(router: &mut Router, net: NetId, places: &[Point], radius: Nm) {
         match *copper {
             Copper::Via(via) => wiring.copper.push(Copper::Via(Via { locked: via.locked && is_far(via.at), ..via })),
             Copper::Track(track) => {
-                let (count, step) = (track.length().0 * 2 / RELAXED.0 + 1, track.end - track.start);
-                let mark = |index: i64| track.start + Point::new(step.x * index / count, step.y * index / count);
+                let count = track.length().0 * 2 / RELAXED.0 + 1;
+                let mark = |index: i64| track.start.part_way(track.end, index, count);
                 for (start, end) in (0..count).map(|index| (mark(index), mark(index + 1))) {
                     wiring.add_track(Track {
                         start,

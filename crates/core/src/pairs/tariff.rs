@@ -43,9 +43,9 @@ impl Tariff<'_> {
                 Some(VIA_SPOIL * (self.rate(via.at, self.router.grid.lattice.via_plane(), overlap) + 4.0 * crowding))
             }
             Copper::Track(track) => {
-                let (length, step) = (track.length(), track.end - track.start);
+                let length = track.length();
                 let count = (length.0 / PIECE.0).max(1);
-                let mark = |index: i64| track.start + Point::new(step.x * index / count, step.y * index / count);
+                let mark = |index: i64| track.start.part_way(track.end, index, count);
                 let rate = |index: i64| {
                     let (start, end) = (mark(index), mark(index + 1));
                     let here = || self.overlap(&Copper::Track(Track { start, end, ..track })).unwrap_or(overlap);

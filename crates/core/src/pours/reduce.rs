@@ -50,9 +50,8 @@ fn cut_at_fills(plan: &NetPlan, wiring: Wiring) -> Wiring {
                 cut.copper.push(copper);
             }
             Copper::Track(track) => {
-                let (count, step) = (track.length().0 / SAMPLE.0 + 1, track.end - track.start);
-                let places =
-                    (0..=count).map(|index| track.start + Point::new(step.x * index / count, step.y * index / count));
+                let count = track.length().0 / SAMPLE.0 + 1;
+                let places = (0..=count).map(|index| track.start.part_way(track.end, index, count));
                 let samples: Vec<_> = places.map(|at| (at, fill_at(plan, at, track.layer))).collect();
                 cut.ties.extend(samples.iter().filter_map(|&(at, fill)| Some(tie(at, track.layer, fill?))));
                 for pair in samples.windows(2).filter(|pair| pair[0].1.is_none() || pair[0].1 != pair[1].1) {

@@ -94,7 +94,7 @@ impl<'r> Mesh<'r> {
             let (start, end) = copper.ends();
             let (count, mut from) = ((start.distance(end) / LINK.f64()) as i64 + 1, first + ends[0]);
             for step in (1..count).filter(|_| Rect::spanning(start, end).overlaps(area)) {
-                let at = start + Point::new((end.x - start.x) * step / count, (end.y - start.y) * step / count);
+                let at = start.part_way(end, step, count);
                 if area.contains(at) {
                     self.joints.push(joint(at, Vec::new()));
                     self.add_link(*copper, [std::mem::replace(&mut from, self.joints.len() - 1), from], area);

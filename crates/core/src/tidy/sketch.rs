@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, LayerId, NetId, Nm, Point, Track, Vec2, Via};
+use copperwave_board::{Copper, LayerId, NetId, Nm, Pad, Point, Track, Vec2, Via};
 use copperwave_layout::{Obstruction, Part, Role};
 
 use super::looks::{Meeting, heading};
@@ -12,9 +12,6 @@ use crate::pairs::is_coupled;
 use crate::router::Router;
 use crate::wave::STEP;
 use crate::wiring::{Tie, Wiring, is_between};
-
-/// The solder mask to leave between a via and a pad of its own net.
-const MASK_DAM: Nm = Nm::from_um(130);
 
 /// The [`pad_crowding`] of a via that touches a pad.
 pub const IN_THERMAL_PAD: f64 = 2.0;
@@ -184,14 +181,13 @@ pub fn simplified(points: Vec<Point>) -> Vec<Point> {
 /// Zero for a via that is well clear of its own net's pads; up to a half as it nears one; far more if it touches one.
 pub fn pad_crowding(router: &Router, via: &Via) -> f64 {
     let (shape, mut crowding) = (via.shape(), 0.0_f64);
-    router.layout.near(shape.bounds().grown(MASK_DAM * 2), via.layers, |part| {
+    router.layout.near(shape.bounds().grown(Pad::MASK_DAM * 2), via.layers, |part| {
         if let (Role::Copper, true, Item::Pad(pad)) = (part.role, part.net == via.net, router.layout.item(part.owner)) {
-            let opening = pad.mask_expansion.into_iter().flatten().max().unwrap_or_default().clamp(Nm::ZERO, MASK_DAM);
             let gap = part.shape.gap(&shape);
             crowding = crowding.max(if gap <= 0.0 {
                 if pad.may_take_vias() { IN_THERMAL_PAD } else { IN_SMALL_PAD }
             } else {
-                0.5 - 0.5 * gap / (opening + MASK_DAM).f64()
+                0.5 - 0.5 * gap / pad.via_gap().f64()
             });
         }
     });

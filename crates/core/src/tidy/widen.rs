@@ -1,7 +1,7 @@
 //! Keeps each neck to the shortest stretch, and as wide as fits.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, NetId, Nm, Point, Track};
+use copperwave_board::{Copper, NetId, Nm, Track};
 
 use crate::graph::Graph;
 use crate::pairs::is_coupled;
@@ -53,8 +53,7 @@ fn split(router: &Router, track: Track, full: Nm) -> Vec<Track> {
         return vec![Track { width: full, ..track }];
     }
     let count = (track.length().0 / PIECE.0).max(1);
-    let step = track.end - track.start;
-    let at = |piece: i64| track.start + Point::new(step.x * piece / count, step.y * piece / count);
+    let at = |piece: i64| track.start.part_way(track.end, piece, count);
     let pieces: Vec<_> = (0..count).map(|piece| (piece, fits(at(piece), at(piece + 1)))).collect();
     let stretch = |pieces: &[(i64, bool)]| {
         let (start, end) = (at(pieces[0].0), at(pieces[pieces.len() - 1].0 + 1));

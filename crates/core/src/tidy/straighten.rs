@@ -64,13 +64,24 @@ fn replace_if_better(
     let mut gains: Vec<_> =
         ways.into_iter().map(|way| (present - cost(&way), way)).filter(|&(gain, _)| gain > LEAST_GAIN).collect();
     gains.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let chosen = gains.into_iter().find(|&(gain, [one, other])| {
+    let chosen = gains.into_iter().find_map(|(gain, way @ [one, other])| {
         let line = [points[first], one, other, points[last]];
-        sketch.is_clear(run, &line) && gain + sketch.toll(run, &points[first..=last]) - sketch.toll(run, &line) > 0.0
+        let pays = || gain + sketch.toll(run, &points[first..=last]) - sketch.toll(run, &line) > 0.0;
+        (sketch.is_clear(run, &line) && pays()).then(|| redrawn(points, (first, last), way, ends)).flatten()
     });
-    let Some((_, way)) = chosen else { return false };
-    sketch.runs[run].points = simplified(points[..=first].iter().chain(&way).chain(&points[last..]).copied().collect());
-    true
+    chosen.map(|points| sketch.runs[run].points = points).is_some()
+}
+
+/// `None` unless the whole run, as it would be kept, looks better: that is what brings shortcuts to an end.
+fn redrawn(
+    points: &[Point],
+    (first, last): (usize, usize),
+    way: [Point; 2],
+    ends: &[Meeting; 2],
+) -> Option<Vec<Point>> {
+    let new = simplified(points[..=first].iter().chain(&way).chain(&points[last..]).copied().collect());
+    let cost = |points: &[Point]| looks::line(points.iter().copied(), ends.each_ref().map(Some));
+    (cost(&new) < cost(points) - LEAST_GAIN / 2.0).then_some(new)
 }
 
 /// Bevels the right and acute corners that no shortcut could take out.
@@ -88,5 +99,21 @@ pub fn cut_corners(sketch: &mut Sketch) {
             }
             corner += 1;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use copperwave_board::Vec2;
+
+    use super::*;
+
+    #[test]
+    fn a_corner_too_slight_to_keep_is_no_shortcut() {
+        // Setting off upwards for two nanometres would avoid the acute fork, but simplifying takes that corner out.
+        let points = [Point::new(0, 0), Point::new(5_000_000, 2)];
+        let ends = [Meeting { rays: vec![Vec2::new(1.0, -1.0).normalize()], ..Meeting::default() }, Meeting::default()];
+        assert_eq!(redrawn(&points, (0, 1), [Point::new(0, 2); 2], &ends), None);
+        assert!(redrawn(&points, (0, 1), [Point::new(0, 200_000); 2], &ends).is_some());
     }
 }

@@ -1,20 +1,27 @@
 //! Grows one net into a tree: again and again a wave joins the nearest loose piece to it.
 
 mod lay;
+mod search;
 mod spot;
 
-use copperwave_board::{LayerSet, Nm, Point, Rect};
-use copperwave_grid::{Contact, Node, Window};
-use spot::{Member, Spot, spots};
+use copperwave_board::{Nm, Rect};
+use copperwave_grid::Contact;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use search::Way;
+use spot::{Spot, spots};
 
-use crate::etch::LinkWave;
 use crate::field::{NetField, Prices, moves};
 use crate::graph::Graph;
 use crate::pairs::LooseEnds;
 use crate::plan::{NetPlan, TerminalId};
 use crate::router::Router;
-use crate::wave::{Aim, DIAGONAL_STEP, Moves, Path, STEP, Search};
+use crate::wave::Moves;
 use crate::wiring::Wiring;
+
+/// The most searches that run side by side for one net, and the room between the boxes round their ends.
+const MOST_AT_ONCE: usize = 8;
+const WELL_APART: Nm = Nm::from_um(3000);
 
 /// How far and how dearly a net may go.
 #[derive(Clone, Copy, Debug)]
@@ -127,18 +134,48 @@ impl Grower<'_> {
     fn grow_tree(&mut self, root: usize) -> bool {
         let mut whole = true;
         self.adopt(root);
-        while let Some(&spot) = self.loose_spots().min_by(|a, b| a.nearest.0.total_cmp(&b.nearest.0)) {
-            if let Some(piece) = self.join(spot) {
-                self.adopt(piece);
-            } else {
-                self.standings[spot.piece] = Standing::Unreached;
-                whole = false;
-                if self.bounds.limit.is_some() {
-                    break;
+        loop {
+            let spots = self.next_spots();
+            if spots.is_empty() || (!whole && self.bounds.limit.is_some()) {
+                return whole;
+            }
+            let found: Vec<_> = spots.par_iter().with_max_len(1).map(|spot| self.way_to(spot)).collect();
+            for (spot, (way, work)) in spots.iter().zip(found) {
+                self.attempt.work += work;
+                match way {
+                    Some(way) => self.take(way),
+                    None if self.standings[spot.piece] == Standing::InTree => {}
+                    None => (self.standings[spot.piece], whole) = (Standing::Unreached, false),
                 }
             }
         }
-        whole
+    }
+
+    /// The loose spot that is nearest to the tree, and others whose ways can be searched for at the same time: they
+    /// lie well apart, and nothing is nearer to them than the tree is.
+    fn next_spots(&self) -> Vec<Spot> {
+        let by_gap = |a: &&Spot, b: &&Spot| a.nearest.0.total_cmp(&b.nearest.0);
+        let mut chosen = Vec::from_iter(self.loose_spots().min_by(by_gap).copied());
+        let is_bounded = self.bounds.limit.is_some() || self.bounds.focus.is_some();
+        if is_bounded || self.router.plan.etch.is_some() || self.router.waves.is_plain() {
+            return chosen;
+        }
+        let mut nearest_of_piece = FxHashMap::<usize, &Spot>::default();
+        for spot in self.loose_spots() {
+            let known = nearest_of_piece.entry(spot.piece).or_insert(spot);
+            *known = std::cmp::min_by(*known, spot, by_gap);
+        }
+        let mut hopefuls: Vec<_> = nearest_of_piece.into_values().collect();
+        hopefuls.sort_by(|a, b| by_gap(a, b).then(a.piece.cmp(&b.piece)));
+        for spot in hopefuls.into_iter().take(2 * MOST_AT_ONCE) {
+            let room = spot.corridor().grown(WELL_APART);
+            let is_apart = chosen.iter().all(|other| other.piece != spot.piece && !other.corridor().overlaps(room));
+            let is_passed = |other: &Spot| other.piece != spot.piece && spot.is_nearer_to(other);
+            if chosen.len() < MOST_AT_ONCE && is_apart && !self.loose_spots().any(is_passed) {
+                chosen.push(*spot);
+            }
+        }
+        chosen
     }
 
     fn loose_spots(&self) -> impl Iterator<Item = &Spot> {
@@ -153,109 +190,13 @@ impl Grower<'_> {
         }
     }
 
-    /// Routes from the tree towards a spot. Returns the piece that was reached, which may be one met on the way.
-    fn join(&mut self, spot: Spot) -> Option<usize> {
-        let (gap, on_tree, on_spot) = spot.nearest;
-        let near = match self.bounds.focus {
-            Some(focus) => focus.grown(self.bounds.margin),
-            None => Rect::spanning(on_tree, on_spot).grown(self.bounds.margin + Nm::round(gap / 5.0)),
-        };
-        let everywhere = (self.bounds.limit.is_none() && self.bounds.focus.is_none())
-            .then(|| self.router.board().bounds().grown(self.bounds.margin));
-        let (path, source, target) = [near].into_iter().chain(everywhere).find_map(|area| self.search(&spot, area))?;
-        let first_new = self.lay(&path, source, target);
-        let laid = self.attempt.wiring.copper[first_new..].iter().map(|&copper| Spot::routed(copper, target.piece));
-        self.spots.extend(laid);
-        Some(target.piece)
-    }
-
-    fn search(&mut self, spot: &Spot, area: Rect) -> Option<(Path, Port, Port)> {
-        if self.router.clock.has_run_out() {
-            return None;
-        }
-        let lattice = &self.router.grid.lattice;
-        let window = lattice.window(area);
-        let (mut sources, mut targets) = (Vec::new(), Vec::new());
-        let (_, on_tree, on_spot) = spot.nearest;
-        // Other loose pieces are targets only where the path is likely to run into them.
-        let on_the_way = Rect::spanning(on_tree, on_spot).grown(Nm::from_um(1000));
-        for other in &self.spots {
-            match self.standings[other.piece] {
-                Standing::InTree => self.ports(other, area, window, &mut sources),
-                Standing::Loose if other.piece == spot.piece || other.bounds().overlaps(on_the_way) => {
-                    self.ports(other, area, window, &mut targets);
-                }
-                _ => {}
-            }
-        }
-        let own_targets: Vec<_> = targets.iter().filter(|port| port.piece == spot.piece).copied().collect();
-        if sources.is_empty() || own_targets.is_empty() {
-            return None;
-        }
-        let aim = |at: Point, layers: LayerSet| Aim {
-            cells: lattice.window(self.bounds.focus.map_or(Rect::spanning(at, at), |_| area)),
-            layers: if self.bounds.focus.is_some() { self.moves.layers } else { layers },
-            straight: (f64::from(STEP) * self.prices.greed) as u32,
-            diagonal: (f64::from(DIAGONAL_STEP) * self.prices.greed) as u32,
-            via: if self.plan.vias_allowed { self.moves.via } else { 0 },
-        };
-        let limit = self.bounds.limit.unwrap_or(u32::MAX);
-        let towards = |aim| Search { field: &self.field, moves: &self.moves, size: lattice.size(), window, aim, limit };
-        let (forwards, backwards) = (towards(aim(on_spot, spot.layers)), towards(aim(on_tree, spot.tree_layers)));
-        let steps = (spot.nearest.0 / lattice.pitch().f64()) as u64;
-        let (searches, ends) = ([&forwards, &backwards], [&targets[..], &own_targets]);
-        let (path, work) = match LinkWave::new(self.router, self.plan, &self.field, &self.attempt.wiring) {
-            Some(wave) => wave.race(searches, &sources, ends, steps),
-            None => self.router.waves.race(searches, &sources, ends, steps),
-        };
-        self.attempt.work += work;
-        let path = path?;
-        let port = |ports: &[Port], node: &Node| {
-            ports.iter().filter(|port| port.contact.node == *node).min_by_key(|port| port.cost).copied()
-        };
-        let (source, target) = (port(&sources, path.nodes.first()?)?, port(&targets, path.nodes.last()?)?);
-        Some((path, source, target))
-    }
-
-    fn ports(&self, spot: &Spot, area: Rect, window: Window, ports: &mut Vec<Port>) {
-        let lattice = &self.router.grid.lattice;
-        let mut offer = |contact: Contact, terminal| {
-            let node = contact.node;
-            let usable = window.contains(node)
-                && self.moves.layers.contains(node.layer)
-                && self.field.admits(lattice.size().index(node));
-            if usable {
-                let cost =
-                    (lattice.place(node).distance(contact.anchor) * f64::from(STEP) / lattice.pitch().f64()) as u32;
-                ports.push(Port { contact, cost, terminal, piece: spot.piece });
-            }
-            usable
-        };
-        match spot.what {
-            Member::Routed(copper) if spot.bounds().overlaps(area) => lattice.contacts_on(&copper, |contact| {
-                if self.loose_ends.may_join(&copper, contact.anchor) {
-                    offer(contact, None);
-                }
-            }),
-            Member::Routed(_) => {}
-            Member::Landing(terminal, number) => {
-                if self.plan.terminals[terminal.0].landings[number].shape.bounds().overlaps(area) {
-                    let contacts = self.router.contacts(self.plan, terminal, number);
-                    // Cells that only just let a track's end overlap the copper serve where none inside does.
-                    for tier in [&contacts.inside, &contacts.beside] {
-                        if tier.iter().filter(|&&contact| offer(contact, Some(terminal))).count() > 0 {
-                            break;
-                        }
-                    }
-                }
-            }
-            Member::Fills(terminal) => {
-                for (layer, fill) in &self.plan.terminals[terminal.0].fills {
-                    lattice.contacts_in_fill(fill, area, crate::FILL_DEPTH, *layer, |contact| {
-                        _ = offer(contact, Some(terminal))
-                    });
-                }
-            }
+    /// Lays a way, unless its piece has been reached since it was found.
+    fn take(&mut self, Way { path, source, target }: Way) {
+        if self.standings[target.piece] != Standing::InTree {
+            let first_new = self.lay(&path, source, target);
+            let laid = &self.attempt.wiring.copper[first_new..];
+            self.spots.extend(laid.iter().map(|&copper| Spot::routed(copper, target.piece)));
+            self.adopt(target.piece);
         }
     }
 }

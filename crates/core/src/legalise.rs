@@ -31,7 +31,9 @@ pub fn lift_disputes(router: &mut Router) {
 /// A score for lifting it, the branch's label, and the nets that it is at odds with.
 fn worst_branch(router: &Router, net: NetId) -> Option<(usize, usize, Vec<NetId>)> {
     let mut disputes = Vec::new();
-    router.conflicts(net, |index, obstruction| disputes.push((index, rival(&obstruction).unwrap_or(net))));
+    for (index, obstruction) in router.conflicts(net) {
+        disputes.push((index, rival(&obstruction).unwrap_or(net)));
+    }
     disputes.first()?;
     let branches = Graph::new(&router.net(net).wiring).branches();
     let mut rivals = BTreeMap::<usize, Vec<NetId>>::new();
@@ -74,10 +76,10 @@ pub fn fill_in(router: &mut Router, order: &[NetId], prices: &Prices) {
 fn lift_faults(router: &mut Router, net: NetId) -> bool {
     let wiring = &router.net(net).wiring;
     let (mut faulty, mut cells) = (Vec::new(), Vec::new());
-    router.conflicts(net, |index, obstruction| {
+    for (index, obstruction) in router.conflicts(net) {
         faulty.push(index);
         crate::negotiate::disputed_cells(router, &wiring.copper[index], &obstruction, &mut cells);
-    });
+    }
     let branches = Graph::new(wiring).branches();
     router.rewire(net, wiring.without(|index| faulty.iter().any(|&fault| branches[fault] == branches[index])));
     cells.into_iter().for_each(|node| router.grid.ground.add_history(node, 200));

@@ -3,6 +3,7 @@
 //! It does no I/O and knows no file format. The same board and settings give the same routing on any number of threads.
 
 mod bottleneck;
+mod change;
 mod clock;
 mod compromises;
 mod connect;
@@ -106,10 +107,11 @@ pub enum RouteError {
 
 /// Routes a board on the current rayon pool. Whatever it returns is legal; what it could not join is listed.
 pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> {
-    match settings.home_etch {
+    // From outside the pool, each parallel step would put this thread to sleep and wake another.
+    rayon::scope(|_| match settings.home_etch {
         Some(outlines) => etch::route(board, settings, outlines),
         None => pairs::coupled_unless_worse(settings, |settings, couples| route_with(board, settings, None, couples)),
-    }
+    })
 }
 
 /// Also returns whether any pair was coupled.

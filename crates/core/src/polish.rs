@@ -1,12 +1,17 @@
 //! With the board legal, reroutes each branch round all the rest, for fewer vias and shorter trees.
 
-use copperwave_board::{Copper, NetId, Nm, Rect};
+use std::collections::VecDeque;
 
-use crate::connect::{Bounds, connect};
+use copperwave_board::{Copper, NetId, Nm, Rect};
+use rayon::prelude::*;
+
+use crate::change::Change;
+use crate::connect::{Bounds, connect, missing};
 use crate::field::{Prices, layer_factor, via_worth};
 use crate::graph::Graph;
 use crate::improve::{Proposal, improve};
 use crate::pairs::is_coupled;
+use crate::plan::NetPlan;
 use crate::router::Router;
 use crate::wave::STEP;
 use crate::wiring::Wiring;
@@ -18,6 +23,15 @@ const WORTHWHILE: Nm = Nm::from_um(100);
 const SMALL_TREE: usize = 7;
 
 const PASSES: u32 = 2;
+const MOST_AT_ONCE: usize = 8;
+
+/// A part of a net to reroute.
+struct Lift {
+    /// An earlier change may have cut or merged some of a branch; it is what now holds this piece.
+    first: Copper,
+    is_whole: bool,
+    focus: Option<Rect>,
+}
 
 pub fn prices() -> Prices {
     Prices { overlap: None, graze: 0, via: Nm::from_um(28_000), cross_grain: 0, front_upright: false, greed: 1.3 }
@@ -66,63 +80,72 @@ fn branches_of(wiring: &Wiring) -> Vec<Vec<Copper>> {
     branches
 }
 
+/// A large net's branches are rerouted several at a time. One that runs into another's change goes again.
 fn polish_net(router: &Router, net: NetId) -> Proposal {
     let (plan, state) = (router.plan.net(net), router.net(net));
     let (mut wiring, mut work) = (state.wiring.clone(), 0);
     if state.missing > 0 {
         return (None, 0);
     }
-    let among_fills = plan.terminals.iter().any(|terminal| !terminal.fills.is_empty());
-    let mut lifts = branches_of(&wiring);
-    if (2..=SMALL_TREE).contains(&lifts.len()) && !among_fills {
-        lifts.insert(0, wiring.copper.clone());
-    }
-    lifts.retain(|lift| !lift.iter().any(|copper| is_coupled(copper.item())));
-    for lift in lifts {
-        let Some(area) = Rect::around(lift.iter().flat_map(|copper| <[_; 2]>::from(copper.ends()))) else { continue };
-        let (long, short) = (area.width().max(area.height()).f64(), area.width().min(area.height()).f64());
-        let price: f64 = lift.iter().map(|copper| worth(router, net, copper)).sum();
-        let is_direct = price < (long + short * 0.42) * 1.03 + 300_000.0;
-        if (is_direct && !among_fills) || router.clock.has_run_out() {
-            continue;
-        }
-        // An earlier change may have cut or merged some of it; the branch is what now holds its first piece.
-        let Ok(first) = wiring.copper.binary_search(&lift[0]) else { continue };
-        let labels = Graph::new(&wiring).branches();
-        if wiring.copper.iter().zip(&labels).any(|(copper, &label)| label == labels[first] && is_coupled(copper.item()))
-        {
-            continue;
-        }
-        let kept = if lift.len() == wiring.copper.len() {
-            Wiring::default()
-        } else {
-            wiring.without(|index| labels[index] == labels[first])
-        };
-        let lifted = worth_beyond(router, net, &wiring, &kept) - worth_beyond(router, net, &kept, &wiring);
-        let limit = (lifted * prices().greed * f64::from(STEP) / router.grid.lattice.pitch().f64()) as u32 + 2 * STEP;
-        let margin = Nm::from_um(if among_fills { 2500 } else { 6000 });
-        let attempt = connect(
-            router,
-            plan,
-            kept,
-            &prices(),
-            Bounds { margin, limit: Some(limit), focus: among_fills.then_some(area) },
-        );
-        work += attempt.work;
-        let saving = || {
-            worth_beyond(router, net, &wiring, &attempt.wiring) - worth_beyond(router, net, &attempt.wiring, &wiring)
-        };
-        if attempt.missing == 0
-            && saving() > WORTHWHILE.f64()
-            && router.would_be_legal(net, &attempt.wiring)
-            && !attempt
-                .wiring
-                .copper
-                .iter()
-                .any(|copper| wiring.copper.binary_search(copper).is_err() && router.bites_fill(copper))
-        {
-            wiring = attempt.wiring;
+    let mut lifts = lifts(router, plan, &wiring);
+    let at_once = (lifts.len() / SMALL_TREE * 2).clamp(1, MOST_AT_ONCE);
+    while !lifts.is_empty() && !router.clock.has_run_out() {
+        let batch: Vec<_> = lifts.drain(..at_once.min(lifts.len())).collect();
+        let (before, labels) = (wiring.clone(), Graph::new(&wiring).branches());
+        let reroute = |lift: &Lift| rerouted(router, plan, &before, &labels, lift);
+        let proposals: Vec<_> = batch.par_iter().with_max_len(1).map(reroute).collect();
+        for (lift, (better, expanded)) in batch.into_iter().zip(proposals) {
+            work += expanded;
+            let Some(better) = better else { continue };
+            let is_sound = |both: &Wiring| missing(plan, both) == 0 && router.would_be_legal(net, both);
+            if wiring == before {
+                wiring = better;
+            } else if let Some(both) = Change::between(&before, &better).applied_to(&wiring).filter(is_sound) {
+                wiring = both;
+            } else {
+                lifts.push_front(lift);
+            }
         }
     }
     (Some(wiring), work)
+}
+
+/// What may be worth rerouting: the whole of a small tree, then each branch that is not direct already.
+fn lifts(router: &Router, plan: &NetPlan, wiring: &Wiring) -> VecDeque<Lift> {
+    let among_fills = plan.fills().next().is_some();
+    let mut parts = branches_of(wiring);
+    if (2..=SMALL_TREE).contains(&parts.len()) && !among_fills {
+        parts.insert(0, wiring.copper.clone());
+    }
+    parts.retain(|part| !part.iter().any(|copper| is_coupled(copper.item())));
+    let lift = |part: Vec<Copper>| {
+        let area = Rect::around(part.iter().flat_map(|copper| <[_; 2]>::from(copper.ends())))?;
+        let (long, short) = (area.width().max(area.height()).f64(), area.width().min(area.height()).f64());
+        let price: f64 = part.iter().map(|copper| worth(router, plan.net, copper)).sum();
+        let is_direct = price < (long + short * 0.42) * 1.03 + 300_000.0;
+        let is_whole = part.len() == wiring.copper.len();
+        (among_fills || !is_direct).then_some(Lift { first: part[0], is_whole, focus: among_fills.then_some(area) })
+    };
+    parts.into_iter().filter_map(lift).collect()
+}
+
+/// `labels` are the wiring's branches.
+fn rerouted(router: &Router, plan: &NetPlan, wiring: &Wiring, labels: &[usize], lift: &Lift) -> Proposal {
+    let net = plan.net;
+    let Ok(first) = wiring.copper.binary_search(&lift.first) else { return (None, 0) };
+    if wiring.copper.iter().zip(labels).any(|(copper, &label)| label == labels[first] && is_coupled(copper.item())) {
+        return (None, 0);
+    }
+    let kept = if lift.is_whole { Wiring::default() } else { wiring.without(|index| labels[index] == labels[first]) };
+    let saving = |new: &Wiring| worth_beyond(router, net, wiring, new) - worth_beyond(router, net, new, wiring);
+    let limit =
+        (saving(&kept) * prices().greed * f64::from(STEP) / router.grid.lattice.pitch().f64()) as u32 + 2 * STEP;
+    let margin = Nm::from_um(if lift.focus.is_some() { 2500 } else { 6000 });
+    let attempt = connect(router, plan, kept, &prices(), Bounds { margin, limit: Some(limit), focus: lift.focus });
+    let bites = |copper: &Copper| wiring.copper.binary_search(copper).is_err() && router.bites_fill(copper);
+    let is_better = attempt.missing == 0
+        && saving(&attempt.wiring) > WORTHWHILE.f64()
+        && router.would_be_legal(net, &attempt.wiring)
+        && !attempt.wiring.copper.iter().any(bites);
+    (is_better.then_some(attempt.wiring), attempt.work)
 }

@@ -16,8 +16,7 @@ const HEAD_START: u64 = 200;
 /// A meeting ends the race when it costs no more than this times what any other path still must.
 const GOOD_MEETING: f64 = 1.1;
 
-/// Turns shorter than this are not worth handing to another thread.
-const SHARED_TURN: u64 = 2000;
+const SHORTEST_TURN: u64 = 300;
 const LONGEST_TURN: u64 = 16_000;
 
 /// Scratch space for as many waves as run at once.
@@ -66,11 +65,9 @@ impl Waves {
             let mut meeting = None;
             while status == Status::Running {
                 let size = searches[0].size;
-
-                meeting = [meeting, forwards.meet(&backwards, size), backwards.meet(&forwards, size)]
-                    .into_iter()
-                    .flatten()
-                    .min();
+                let (ours, theirs) =
+                    rayon::join(|| forwards.meet(&backwards, size), || backwards.meet(&forwards, size));
+                meeting = [meeting, ours, theirs].into_iter().flatten().min();
                 let is_good = |cost: u32| {
                     cost <= searches[0].limit
                         && f64::from(cost) <= f64::from(forwards.front.max(backwards.front)) * GOOD_MEETING
@@ -81,10 +78,9 @@ impl Waves {
                     status = Status::Found(Path { nodes, cost });
                     break;
                 }
-                let turn = (forwards.expansions / 4).clamp(300, LONGEST_TURN);
-                let (mut ahead, mut behind) =
-                    (|| forwards.advance(searches[0], turn), || backwards.advance(searches[1], turn));
-                let (ahead, behind) = if turn < SHARED_TURN { (ahead(), behind()) } else { rayon::join(ahead, behind) };
+                let turn = (forwards.expansions / 4).clamp(SHORTEST_TURN, LONGEST_TURN);
+                let (ahead, behind) =
+                    rayon::join(|| forwards.advance(searches[0], turn), || backwards.advance(searches[1], turn));
                 status = if ahead == Status::Running { reversed(behind) } else { ahead };
             }
             work += backwards.expansions;

@@ -6,6 +6,7 @@ use copperwave_board::{Board, Copper, LayerId, LayerSet, NetId, Nm, Routing, Sha
 use copperwave_grid::{Claim, Contact, Grid};
 use copperwave_layout::{CopperId, FillIndex, Layout, Obstruction, Owner, Role};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::clock::Clock;
@@ -222,17 +223,20 @@ impl<'a> Router<'a> {
         self.update_claims();
     }
 
-    /// Visits all that a net's copper comes too near to, with the index of that copper in its wiring.
-    pub fn conflicts<'s>(&'s self, net: NetId, mut visit: impl FnMut(usize, Obstruction<'s>)) {
+    /// All that a net's copper comes too near to, with the index of that copper in its wiring.
+    pub fn conflicts(&self, net: NetId) -> Vec<(usize, Obstruction<'_>)> {
+        /// Fewer pieces are not worth sharing among threads.
+        const MANY: usize = 48;
         let state = self.net(net);
-        for (index, (copper, &id)) in state.wiring.copper.iter().zip(&state.ids).enumerate() {
+        let of_piece = |(index, (copper, &id))| {
+            let mut found = Vec::new();
             self.layout.any_obstruction(copper, |obstruction| {
-                if obstruction.part.owner != Owner::Added(id) {
-                    visit(index, obstruction);
-                }
+                found.extend((obstruction.part.owner != Owner::Added(id)).then_some((index, obstruction)));
                 false
             });
-        }
+            found
+        };
+        state.wiring.copper.par_iter().zip(&state.ids).enumerate().with_min_len(MANY).flat_map_iter(of_piece).collect()
     }
 
     /// Whether a net's present wiring could be replaced by this one without breaking a rule.

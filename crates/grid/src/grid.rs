@@ -102,7 +102,7 @@ impl Grid {
     /// Marks the cells that are too near to routed copper, or takes such marks back. Their order makes no difference.
     pub fn claim(&mut self, layout: &Layout, claims: &[Claim]) {
         /// Fewer are not worth waking another thread for.
-        const MANY: usize = 24;
+        const MANY: usize = 8;
         let planes = planes(&mut self.maps, &self.lattice, self.layers);
         let stamp_all = |(profile, mut plane): (Profile, Plane)| {
             claims.iter().for_each(|claim| stamp(&mut plane, layout, profile, claim))

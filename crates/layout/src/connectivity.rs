@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use copperwave_board::rules::Item;
 use copperwave_board::{Fill, GraphicKind, LayerSet, NetId, Nm, Shape};
 use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
 
 use crate::{FillIndex, Layout, Owner, Part, Role};
 
@@ -65,17 +66,8 @@ impl Connectivity {
             }
         };
 
-        for part in &parts {
-            layout.near(part.shape.bounds(), part.layers, |other| {
-                if other.net == part.net
-                    && other.owner > part.owner
-                    && conducts(layout, other)
-                    && touch(layout, part, other)
-                {
-                    join(&mut sets, node(part.owner), node(other.owner));
-                }
-            });
-        }
+        let touches: Vec<_> = parts.par_iter().flat_map_iter(|part| later_touching(layout, part)).collect();
+        touches.into_iter().for_each(|[one, other]| join(&mut sets, node(one), node(other)));
         for pair in board.footprints.iter().flat_map(|footprint| &footprint.jumpers).flat_map(|pads| pads.windows(2)) {
             if board.pad(pair[0]).net == board.pad(pair[1]).net {
                 join(&mut sets, node(Owner::Pad(pair[0])), node(Owner::Pad(pair[1])));
@@ -83,12 +75,17 @@ impl Connectivity {
         }
 
         let net_of = |fill: &Fill| board.zone(fill.zone).net.filter(|&net| wanted(net));
-        let indices: Vec<_> = fills.iter().map(|fill| net_of(fill).map(|_| FillIndex::new(&fill.region))).collect();
-        let mut touched = vec![Vec::new(); fills.len()];
+        let chosen: Vec<_> = fills.iter().map(|fill| net_of(fill).and(Some(fill))).collect();
+        let examine = |fill: Option<&Fill>| {
+            let Some(fill) = fill else { return (None, Vec::new()) };
+            let index = FillIndex::new(&fill.region);
+            let touched = owners_on_fill(layout, fill, &index);
+            (Some(index), touched)
+        };
+        let (indices, touched): (Vec<_>, Vec<_>) = chosen.into_par_iter().with_max_len(1).map(examine).unzip();
         let mut abutting = Vec::new();
         for (number, fill) in fills.iter().enumerate() {
             let Some(index) = &indices[number] else { continue };
-            touched[number] = owners_on_fill(layout, fill, index);
             for &owner in &touched[number] {
                 join(&mut sets, node(owner), Some(owners.len() + number));
             }
@@ -140,6 +137,17 @@ impl Connectivity {
     pub fn contact_count(&self, fill: usize) -> usize {
         self.touched[fill].len() + self.abutting.iter().filter(|pair| pair.0 == fill || pair.1 == fill).count()
     }
+}
+
+/// The owner of `part` with each later one of its net that touches it.
+fn later_touching(layout: &Layout, part: &Part) -> Vec<[Owner; 2]> {
+    let mut pairs = Vec::new();
+    layout.near(part.shape.bounds(), part.layers, |other| {
+        if other.net == part.net && other.owner > part.owner && conducts(layout, other) && touch(layout, part, other) {
+            pairs.push([part.owner, other.owner]);
+        }
+    });
+    pairs
 }
 
 fn owners_on_fill(layout: &Layout, fill: &Fill, index: &FillIndex) -> Vec<Owner> {

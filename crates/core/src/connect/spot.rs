@@ -76,6 +76,18 @@ impl Spot {
         Rect::spanning(self.spine.0, self.spine.1)
     }
 
+    /// The box round the gap to the tree.
+    pub fn corridor(&self) -> Rect {
+        Rect::spanning(self.nearest.1, self.nearest.2)
+    }
+
+    /// Whether another spot is nearer than the tree is.
+    pub fn is_nearer_to(mut self, other: &Self) -> bool {
+        let gap = self.nearest.0;
+        self.measure_to(other);
+        self.nearest.0 < gap
+    }
+
     pub fn measure_to(&mut self, tree: &Self) {
         let penalty = if self.layers.meets(tree.layers) { 0.0 } else { LAYER_CHANGE.f64() };
         if !self.bounds().grown(Nm((self.nearest.0 - penalty).min(1e12) as i64)).overlaps(tree.bounds()) {

@@ -161,17 +161,19 @@ impl Annealer<'_, '_> {
     fn push_aside(&mut self, net: NetId) -> Option<Vec<NetId>> {
         const HISTORY: u32 = 12;
         let (router, mut rivals, mut cells) = (&*self.router, Vec::new(), Vec::new());
-        router.conflicts(net, |index, obstruction| {
+        for (index, obstruction) in router.conflicts(net) {
             rivals.push(rival(&obstruction).filter(|&other| other != net));
             disputed_cells(router, &router.net(net).wiring.copper[index], &obstruction, &mut cells);
-        });
+        }
         cells.into_iter().for_each(|node| self.router.grid.ground.add_history(node, HISTORY));
         rivals.sort_unstable();
         rivals.dedup();
         let rivals: Vec<_> = rivals.into_iter().collect::<Option<_>>()?;
         for &other in &rivals {
             let mut crossed = Vec::new();
-            self.router.conflicts(other, |index, _| crossed.push(self.router.net(other).wiring.copper[index]));
+            for (index, _) in self.router.conflicts(other) {
+                crossed.push(self.router.net(other).wiring.copper[index]);
+            }
             self.lift(other, |copper| crossed.contains(copper));
         }
         Some(rivals)

@@ -16,11 +16,8 @@ impl Census {
     /// Invariant: every dispute has a party among `nets`.
     pub fn of(router: &Router, nets: &[NetId]) -> Self {
         let pairs_of = |&net: &NetId| {
-            let mut pairs = Vec::new();
-            router.conflicts(net, |_, obstruction| {
-                let other = rival(&obstruction).unwrap_or(net);
-                pairs.push((net.min(other), net.max(other)));
-            });
+            let others = router.conflicts(net).into_iter().map(move |(_, found)| rival(&found).unwrap_or(net));
+            let mut pairs: Vec<_> = others.map(|other| (net.min(other), net.max(other))).collect();
             pairs.dedup();
             pairs
         };
@@ -53,12 +50,12 @@ pub struct Grievance {
 impl Grievance {
     pub fn of(router: &Router, net: NetId) -> Self {
         let mut grievance = Self::default();
-        router.conflicts(net, |index, obstruction| {
+        for (index, obstruction) in router.conflicts(net) {
             let copper = &router.net(net).wiring.copper[index];
             grievance.copper.push(index);
             grievance.places.push(obstruction.place(copper));
             disputed_cells(router, copper, &obstruction, &mut grievance.cells);
-        });
+        }
         grievance.cells.sort_unstable_by_key(|&node| router.grid.lattice.size().index(node));
         grievance.cells.dedup();
         grievance

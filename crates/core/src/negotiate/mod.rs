@@ -138,9 +138,8 @@ impl Negotiation {
     pub fn shake(&mut self, router: &mut Router, radius: Nm, random: &mut fastrand::Rng) {
         let mut places = Vec::new();
         for net in router.routed_nets() {
-            router.conflicts(net, |index, obstruction| {
-                places.push(obstruction.place(&router.net(net).wiring.copper[index]))
-            });
+            let copper = &router.net(net).wiring.copper;
+            places.extend(router.conflicts(net).into_iter().map(|(index, found)| found.place(&copper[index])));
         }
         places.dedup_by(|one, other| one.distance(*other) < radius.f64() / 4.0);
         for net in router.routed_nets() {

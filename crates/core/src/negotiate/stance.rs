@@ -36,7 +36,10 @@ pub fn prices(router: &Router, net: NetId, base: Prices) -> Prices {
 }
 
 pub fn bounds(router: &Router, net: NetId) -> Bounds {
-    Bounds { margin: Nm::from_um(5000 + 500 * i64::from(router.net(net).tries.min(60))), limit: None, focus: None }
+    // A net that is everywhere gains nothing by looking far, and would start a wave from thousands of cells.
+    let most_tries = if router.plan.net(net).mostly_poured { 6 } else { 60 };
+    let margin = Nm::from_um(5000 + 500 * i64::from(router.net(net).tries.min(most_tries)));
+    Bounds { margin, limit: None, focus: None }
 }
 
 /// What a dispute adds to the history of its cells.

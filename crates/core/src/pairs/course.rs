@@ -10,7 +10,7 @@ use super::line::unit;
 use super::stations::{Station, centre, stretches};
 use super::tariff::{Tariff, is_fixed};
 use super::trunk::Trunk;
-use super::wave::{End, Task, search};
+use super::wave::{End, Pace, Task, search};
 use crate::router::Router;
 use crate::wiring::Wiring;
 
@@ -34,6 +34,7 @@ const WORK_PER_STATE: u64 = 5;
 struct Stretch {
     stations: [usize; 2],
     trunk: Option<Trunk>,
+    pace: Pace,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +67,8 @@ impl Course {
         let fans = pair.stations.iter().enumerate().map(fans_of).collect();
         let may_hop = layers.len() > 1 && !stretches.is_empty() && pair.nets.iter().all(|&net| board.allows_vias(net));
         let via_pairs = if may_hop { fan::via_pairs(router, &pair) } else { Vec::new() };
-        let stretches = stretches.into_iter().map(|stations| Stretch { stations, trunk: None }).collect();
+        let stretches =
+            stretches.into_iter().map(|stations| Stretch { stations, trunk: None, pace: Pace::default() }).collect();
         let throughs =
             pair.stations.iter().filter_map(|station| fan::through(router, &pair, station, layers)).collect();
         Self { pair, layers, stretches, throughs, fans, via_pairs, is_laid: false, unrest: 0, moves: 0 }
@@ -117,13 +119,13 @@ impl Course {
     fn disputes(&self, router: &Router) -> (Vec<Point>, bool) {
         let (mut places, mut with_pair) = (Vec::new(), false);
         for net in self.pair.nets {
-            router.conflicts(net, |index, found| {
+            for (index, found) in router.conflicts(net) {
                 let copper = &router.net(net).wiring.copper[index];
                 if is_coupled(copper.item()) {
                     places.push(found.place(copper));
                     with_pair |= is_fixed(&found) || is_coupled(router.layout.item(found.part.owner));
                 }
-            });
+            }
         }
         (places, with_pair)
     }
@@ -138,12 +140,13 @@ impl Course {
             true => &[false, true],
         };
         for &may_end_short in tries {
-            let (trunk, work) = search(&self.task(router, index, may_end_short, referenced));
+            let mut pace = self.stretches[index].pace;
+            let (trunk, work) = search(&self.task(router, index, may_end_short, referenced), &mut pace);
             let name = &router.board().net(self.pair.nets[0]).name;
             log::trace!("trunk {index} of {name}, move {}: found {} in {work} states", self.moves, trunk.is_some());
             router.work += work * WORK_PER_STATE;
             if trunk.is_some() {
-                self.stretches[index].trunk = trunk;
+                (self.stretches[index].trunk, self.stretches[index].pace) = (trunk, pace);
                 break;
             }
         }

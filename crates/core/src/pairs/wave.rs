@@ -28,6 +28,10 @@ const TURN: u64 = 500;
 /// Checking a whole way takes about as long as this many states.
 const DRAFT_WORK: u64 = 100;
 
+/// One of [`PACES`]; by default the most thorough.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pace(usize);
+
 /// One end of a stretch.
 pub struct End<'a> {
     pub fans: Vec<&'a Fan>,
@@ -79,18 +83,24 @@ struct Wave<'a> {
     done: FxHashSet<(i32, i32, u16)>,
 }
 
-/// Waves start from both ends and take turns, since one that starts in a tight corner gets out of it sooner than the
-/// other finds its way in. Returns the trunk and the number of states looked at.
-pub fn search(task: &Task) -> (Option<Trunk>, u64) {
+/// Waves start from both ends and advance in fixed turns, since one that starts in a tight corner gets out of it sooner
+/// than the other finds its way in. Returns the trunk and the number of states looked at.
+///
+/// `pace` is the first to try. It is left at the last one tried, because a stretch that needed haste will again.
+pub fn search(task: &Task, pace: &mut Pace) -> (Option<Trunk>, u64) {
     let mut work = 0;
-    for (greed, budget) in PACES {
-        let mut waves = [0, 1].map(|from| Wave::new(task, greed, &task.ends[from], &task.ends[1 - from]));
+    for (index, &(greed, budget)) in PACES.iter().enumerate().skip(pace.0) {
+        *pace = Pace(index);
+        let wave = |from: usize| Wave::new(task, greed, &task.ends[from], &task.ends[1 - from]);
+        let (mut forwards, mut backwards) = rayon::join(|| wave(0), || wave(1));
         let limit = work + budget;
         while work < limit {
-            if waves.iter().any(|wave| wave.queue.is_empty()) || task.tariff.router.clock.has_run_out() {
+            if forwards.queue.is_empty() || backwards.queue.is_empty() || task.tariff.router.clock.has_run_out() {
                 return (None, work);
             }
-            if let Some(trunk) = waves.iter_mut().find_map(|wave| wave.take_turn(&mut work)) {
+            let (ahead, behind) = rayon::join(|| forwards.take_turn(), || backwards.take_turn());
+            work += ahead.1 + behind.1;
+            if let Some(trunk) = ahead.0.or(behind.0) {
                 return (Some(trunk), work);
             }
         }
@@ -111,13 +121,15 @@ impl<'a> Wave<'a> {
         wave
     }
 
-    fn take_turn(&mut self, work: &mut u64) -> Option<Trunk> {
-        (0..TURN).find_map(|_| {
-            *work += 1;
+    fn take_turn(&mut self) -> (Option<Trunk>, u64) {
+        let mut work = 0;
+        let trunk = (0..TURN).find_map(|_| {
+            work += 1;
             let draft = self.advance()?;
-            *work += DRAFT_WORK;
+            work += DRAFT_WORK;
             draft.finish(&self.task.tariff)
-        })
+        });
+        (trunk, work)
     }
 
     fn offer(&mut self, pose: Pose, by: Move, parent: u32, cost: f64) {

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use copperwave_board::{Fill, NetId, Nm};
 use copperwave_layout::{Connectivity, FillIndex, Layout};
 use copperwave_pour::{Filler, feed_thermals};
+use rayon::prelude::*;
 pub use stitch::{STURDY_LINK, links};
 
 use crate::connect::{Bounds, connect};
@@ -134,12 +135,12 @@ impl Pours<'_, '_> {
     fn reduce(&mut self) {
         let connectivity = Connectivity::surviving_refill(&self.bare, &self.fills, |net| self.nets.contains(&net));
         let landings = Landings::new(&self.bare);
-        for &net in &self.nets {
+        let reduced = |&net: &NetId| {
             let (old, groups) = (self.router.plan.net(net), connectivity.groups(net));
             let indexed = |&fill: &usize| (self.fills[fill].layer, Arc::new(FillIndex::new(&self.fills[fill].region)));
             let mut terminals: Vec<_> = groups.iter().map(|group| landings.terminal(group)).collect();
             for (terminal, group) in terminals.iter_mut().zip(groups) {
-                terminal.fills = group.fills.iter().map(indexed).collect();
+                terminal.fills = group.fills.par_iter().map(indexed).collect();
             }
             let mut wiring = self.router.net(net).wiring.clone();
             wiring.ties.retain_mut(|tie| {
@@ -149,7 +150,10 @@ impl Pours<'_, '_> {
                 group.inspect(|&group| tie.terminal = TerminalId(group)).is_some()
             });
             let plan = NetPlan { terminals, widths: old.widths.clone(), ..*old };
-            let wiring = reduce::needed_copper(&plan, wiring);
+            (reduce::needed_copper(&plan, wiring), plan)
+        };
+        for (wiring, plan) in self.nets.par_iter().with_max_len(1).map(reduced).collect::<Vec<_>>() {
+            let net = plan.net;
             self.router.replan(plan);
             // Cutting a slanted track moves it by a nanometre, which can matter where it only just fitted.
             let wiring = wiring.without(|index| !self.router.fits(&wiring.copper[index], std::iter::empty()));

@@ -6,6 +6,7 @@ use copperwave_board::rules::Item;
 use copperwave_board::{Copper, NetId, Nm, Point, Rect, Shape, Track, Vec2, Via};
 use copperwave_layout::{Owner, Part, Role};
 
+use crate::change::Change;
 use crate::graph::Graph;
 use crate::router::Router;
 use crate::wiring::{Tie, Wiring};
@@ -36,8 +37,18 @@ struct Joint {
 struct Link<'r> {
     copper: Copper,
     joints: [usize; 2],
-    /// What it must keep its distance from, and that distance; found when the link is first looked at.
-    neighbours: Option<Vec<(Neighbour<'r>, f64)>>,
+    /// Found when the link is first looked at.
+    gaps: Option<Vec<Gap<'r>>>,
+    /// No point of it has moved further than this, over all its moves.
+    travel: f64,
+}
+
+/// A distance that a link must keep.
+struct Gap<'r> {
+    neighbour: Neighbour<'r>,
+    room: f64,
+    /// It holds for sure until the two have travelled this far between them.
+    safe_travel: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -114,14 +125,14 @@ impl<'r> Mesh<'r> {
             self.joints[joint].links.push(self.links.len());
             self.joints[joint].movable &= !crate::pairs::is_coupled(copper.item());
         }
-        self.links.push(Link { copper, joints, neighbours: None });
+        self.links.push(Link { copper, joints, gaps: None, travel: 0.0 });
     }
 
     fn ends(&self, link: usize) -> [Point; 2] {
         self.links[link].joints.map(|joint| self.joints[joint].at)
     }
 
-    fn neighbours(&self, link: usize) -> Vec<(Neighbour<'r>, f64)> {
+    fn gaps(&self, link: usize) -> Vec<Gap<'r>> {
         let (layout, copper, [a, b]) = (&self.router.layout, &self.links[link].copper, self.ends(link));
         let reach = self.router.board().reach(copper.item());
         let bounds = Rect::spanning(a, b).grown(copper.radius() + reach + LEASH * 2);
@@ -144,33 +155,41 @@ impl<'r> Mesh<'r> {
             let fixed = room.filter(|_| !matches!(part.owner, Owner::Added(_)));
             found.extend(fixed.map(|room| (Neighbour::Fixed(&part.shape), room.f64())));
         });
-        found
+        found.into_iter().map(|(neighbour, room)| Gap { neighbour, room, safe_travel: 0.0 }).collect()
     }
 
-    /// The new wirings of the nets that moved, if all gaps could be made to hold, and the work that it took.
-    pub fn relaxed(mut self) -> (Option<Vec<(NetId, Wiring)>>, u64) {
+    /// The changes to the nets that moved, if all gaps could be made to hold, and the work that it took.
+    pub fn relaxed(mut self) -> (Option<Vec<(NetId, Change)>>, u64) {
         let mut queued = vec![false; self.links.len()];
         self.restless.iter().for_each(|&link| queued[link] = true);
         for visit in 0..MOST_VISITS {
-            let Some(link) = self.restless.pop_front() else { return (Some(self.wirings()), visit as u64 * 4) };
+            let Some(link) = self.restless.pop_front() else { return (Some(self.changes()), visit as u64 * 4) };
             queued[link] = false;
-            let neighbours = self.links[link].neighbours.take().unwrap_or_else(|| self.neighbours(link));
-            for &(neighbour, room) in &neighbours {
-                let Some(moved) = self.push_apart(link, neighbour, room) else { return (None, visit as u64 * 4) };
+            let mut gaps = self.links[link].gaps.take().unwrap_or_else(|| self.gaps(link));
+            for gap in &mut gaps {
+                if self.travel(link, gap) < gap.safe_travel {
+                    continue;
+                }
+                let Some(moved) = self.push_apart(link, gap) else { return (None, visit as u64 * 4) };
                 for &other in moved.into_iter().flatten().flat_map(|joint| &self.joints[joint].links) {
                     if !std::mem::replace(&mut queued[other], true) {
                         self.restless.push_back(other);
                     }
                 }
             }
-            self.links[link].neighbours = Some(neighbours);
+            self.links[link].gaps = Some(gaps);
         }
         (None, MOST_VISITS as u64 * 4)
     }
 
+    fn travel(&self, link: usize, gap: &Gap) -> f64 {
+        self.links[link].travel
+            + if let Neighbour::Link(other) = gap.neighbour { self.links[other].travel } else { 0.0 }
+    }
+
     /// Returns the joints that moved; `None` if the gap is short and nothing can give.
-    fn push_apart(&mut self, link: usize, neighbour: Neighbour, room: f64) -> Option<[Option<usize>; 4]> {
-        let [a, b] = self.ends(link);
+    fn push_apart(&mut self, link: usize, gap: &mut Gap) -> Option<[Option<usize>; 4]> {
+        let ([a, b], neighbour) = (self.ends(link), gap.neighbour);
         let moving;
         let other = match neighbour {
             Neighbour::Fixed(shape) => shape,
@@ -180,10 +199,8 @@ impl<'r> Mesh<'r> {
                 &moving
             }
         };
-        if !other.bounds().overlaps(Rect::spanning(a, b).grown(Nm(room as i64 + 100))) {
-            return Some([None; 4]);
-        }
-        let shortfall = room + ROUNDING - other.distance_to_segment(a, b);
+        let shortfall = gap.room + ROUNDING - other.distance_to_segment(a, b);
+        gap.safe_travel = self.travel(link, gap) - shortfall;
         let is_pinned = |link: usize| self.links[link].joints.iter().all(|&joint| !self.joints[joint].movable);
         // A dispute beyond the rim of the mesh is another knot's.
         if shortfall <= 0.0 || (is_pinned(link) && !matches!(neighbour, Neighbour::Link(other) if !is_pinned(other))) {
@@ -207,8 +224,9 @@ impl<'r> Mesh<'r> {
         pushes.iter().flatten().next()?;
         Some(pushes.map(|push| {
             let (joint, share) = push?;
-            self.joints[joint].at =
-                self.joints[joint].at + Point::round(away * step * (share / inertia).clamp(-1.5, 1.5));
+            let distance = step * (share / inertia).clamp(-1.5, 1.5);
+            self.joints[joint].at = self.joints[joint].at + Point::round(away * distance);
+            self.joints[joint].links.iter().for_each(|&link| self.links[link].travel += distance.abs() + 1.0);
             Some(joint)
         }))
     }
@@ -220,7 +238,7 @@ impl<'r> Mesh<'r> {
         joint.movable && to.distance(joint.home) < LEASH.f64() && joint.ties.iter().all(stays_tied)
     }
 
-    fn wirings(&self) -> Vec<(NetId, Wiring)> {
+    fn changes(&self) -> Vec<(NetId, Change)> {
         let mut wirings = vec![None; self.nets.len()];
         for joint in self.joints.iter().filter(|joint| joint.at != joint.home) {
             wirings[joint.net] = Some(Wiring::default());
@@ -239,6 +257,7 @@ impl<'r> Mesh<'r> {
                 wiring.ties.extend(joint.ties.iter().map(|&tie| Tie { at: joint.at, ..tie }));
             }
         }
-        self.nets.iter().zip(wirings).filter_map(|(&net, wiring)| Some((net, wiring?.normalised()))).collect()
+        let change = |net: NetId, wiring: Wiring| Change::between(&self.router.net(net).wiring, &wiring.normalised());
+        self.nets.iter().zip(wirings).filter_map(|(&net, wiring)| Some((net, change(net, wiring?)))).collect()
     }
 }

@@ -10,6 +10,7 @@ use copperwave_layout::Owner;
 use mesh::Mesh;
 use rayon::prelude::*;
 
+use crate::change::Change;
 use crate::router::Router;
 
 /// Copper this near to a dispute may move.
@@ -36,40 +37,42 @@ pub fn shove(router: &mut Router, nets: &[NetId]) -> bool {
     knots.retain(|knot| !knot.crossed && is_small(knot));
     let relaxed = |router: &Router, knot: &Knot| Mesh::new(router, &knot.places, RADIUS).relaxed();
     let trials: Vec<_> = knots.par_iter().with_max_len(1).map(|knot| relaxed(router, knot)).collect();
-    let mut moved: Vec<NetId> = Vec::new();
+    let applied = |router: &Router, changes: Vec<(NetId, Change)>| -> Option<Vec<_>> {
+        changes.iter().map(|(net, change)| Some((*net, change.applied_to(&router.net(*net).wiring)?))).collect()
+    };
     let mut settled = 0;
     for (knot, (trial, work)) in knots.iter().zip(trials) {
         router.work += work;
-        // A trial is stale if an earlier knot has moved one of its nets.
-        let is_stale = trial.iter().flatten().any(|(net, _)| moved.contains(net));
-        let Some(wirings) = (if is_stale { relaxed(router, knot).0 } else { trial }) else { continue };
+        // A trial is stale if an earlier knot has moved the same copper.
+        let afresh = || applied(router, relaxed(router, knot).0?);
+        let Some(wirings) = trial.and_then(|changes| applied(router, changes).or_else(afresh)) else { continue };
         if router.plan.etch.is_some_and(|etch| wirings.iter().any(|(_, wiring)| !etch.can_make(wiring))) {
             continue;
         }
         let involved: Vec<_> = wirings.iter().map(|&(net, _)| net).collect();
         let before: Vec<_> = involved.iter().map(|&net| (net, router.net(net).wiring.clone())).collect();
         let trouble_before = trouble(router, &involved);
-        wirings.into_iter().for_each(|(net, wiring)| router.rewire(net, wiring));
+        wirings.into_iter().for_each(|(net, wiring)| router.rewire_unseen(net, wiring));
         if trouble(router, &involved) < trouble_before {
-            moved.extend(involved);
             settled += 1;
         } else {
-            before.into_iter().for_each(|(net, wiring)| router.rewire(net, wiring));
+            before.into_iter().for_each(|(net, wiring)| router.rewire_unseen(net, wiring));
         }
     }
+    router.update_claims();
     log::trace!("shoved {settled} of {} knots apart", knots.len());
     settled > 0
 }
 
 /// The connections missing, and the number of items that the nets are at odds with.
 fn trouble(router: &Router, nets: &[NetId]) -> (usize, usize) {
-    let mut pairs = Vec::new();
-    for &net in nets {
-        router.conflicts(net, |index, obstruction| {
+    let pairs_of = |&net: &NetId| {
+        router.conflicts(net).into_iter().map(move |(index, obstruction)| {
             let place = obstruction.place(&router.net(net).wiring.copper[index]);
-            pairs.push((net, obstruction.part.net, place.x / NEIGHBOURLY.0, place.y / NEIGHBOURLY.0));
-        });
-    }
+            (net, obstruction.part.net, place.x / NEIGHBOURLY.0, place.y / NEIGHBOURLY.0)
+        })
+    };
+    let mut pairs: Vec<_> = nets.par_iter().flat_map_iter(pairs_of).collect();
     pairs.sort_unstable();
     pairs.dedup();
     (router.missing(), pairs.len())
@@ -78,7 +81,7 @@ fn trouble(router: &Router, nets: &[NetId]) -> (usize, usize) {
 fn knots(router: &Router, nets: &[NetId]) -> Vec<Knot> {
     let mut knots: Vec<Knot> = Vec::new();
     for &net in nets {
-        router.conflicts(net, |index, obstruction| {
+        for (index, obstruction) in router.conflicts(net) {
             let place = obstruction.place(&router.net(net).wiring.copper[index]);
             // With centre lines this near, there is no telling which way to push.
             let core =
@@ -94,7 +97,7 @@ fn knots(router: &Router, nets: &[NetId]) -> Vec<Knot> {
                 knot.crossed |= other.crossed;
             }
             knots.push(knot);
-        });
+        }
     }
     knots
 }

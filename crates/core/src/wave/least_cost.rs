@@ -50,8 +50,8 @@ pub struct LeastCost {
     labels: Vec<u32>,
     targets: Vec<usize>,
     queue: BucketQueue,
-    /// How many queued nodes [`Self::meet`] has looked at.
-    compared: usize,
+    /// How many nodes had been queued before the last turn. Sources count as queued in the first.
+    earlier: usize,
     /// The highest priority taken from the queue: no path that is left costs less, if the aim is fair.
     pub front: u32,
     /// Cells expanded since the start.
@@ -71,7 +71,7 @@ impl LeastCost {
         }
         self.queue.clear(|node| self.labels[search.size.index(plain(node))] = 0);
         self.targets.drain(..).for_each(|index| self.labels[index] = 0);
-        (self.expansions, self.compared, self.front) = (0, 0, 0);
+        (self.expansions, self.earlier, self.front) = (0, 0, 0);
         self.targets.extend(targets.map(|node| search.size.index(node)));
         self.targets.iter().for_each(|&index| self.labels[index] = TARGET);
         for (node, cost) in sources {
@@ -101,9 +101,10 @@ impl LeastCost {
         }
     }
 
-    /// Expands up to `budget` cells.
+    /// Takes a turn of up to `budget` cells.
     pub fn advance<F: Field>(&mut self, search: &Search<F>, budget: u64) -> Status {
         let stop = self.expansions.saturating_add(budget);
+        self.earlier = if self.expansions == 0 { 0 } else { self.queue.pushed().len() };
         while self.expansions < stop {
             let Some((priority, node)) = self.queue.pop() else { return Status::NoPath };
             self.front = self.front.max(priority);
@@ -179,9 +180,9 @@ impl LeastCost {
         }
     }
 
-    /// Of the cells labelled since the last call, the cheapest that an opposing wave has labelled too, with the sum.
-    pub fn meet(&mut self, other: &Self, size: Size) -> Option<(u32, Node)> {
-        let fresh = self.queue.pushed().skip(std::mem::replace(&mut self.compared, self.queue.pushed().len()));
+    /// Of the cells labelled in the last turn, the cheapest that an opposing wave has labelled too, with the sum.
+    pub fn meet(&self, other: &Self, size: Size) -> Option<(u32, Node)> {
+        let fresh = self.queue.pushed().skip(self.earlier);
         let both = fresh.filter(|node| node.layer.0 & VIAS_FROM == 0).filter_map(|node| {
             let theirs = other.labels[size.index(node)];
             (theirs >> COST_SHIFT != 0).then(|| (cost_of(self.labels[size.index(node)]) + cost_of(theirs), node))

@@ -1,0 +1,121 @@
+//! The search from a net's tree to one of its loose pieces.
+
+use copperwave_board::{LayerSet, Nm, Point, Rect};
+use copperwave_grid::{Contact, Node, Window};
+
+use super::spot::{Member, Spot};
+use super::{Grower, Port, Standing};
+use crate::etch::LinkWave;
+use crate::wave::{Aim, DIAGONAL_STEP, Path, STEP, Search};
+
+pub struct Way {
+    pub path: Path,
+    pub source: Port,
+    /// On the piece that was aimed for, or on one that lay in the way.
+    pub target: Port,
+}
+
+impl Grower<'_> {
+    /// Also returns the cells expanded.
+    pub(super) fn way_to(&self, spot: &Spot) -> (Option<Way>, u64) {
+        let near = match self.bounds.focus {
+            Some(focus) => focus.grown(self.bounds.margin),
+            None => spot.corridor().grown(self.bounds.margin + Nm::round(spot.nearest.0 / 5.0)),
+        };
+        let everywhere = (self.bounds.limit.is_none() && self.bounds.focus.is_none())
+            .then(|| self.router.board().bounds().grown(self.bounds.margin));
+        let mut work = 0;
+        let way = [near].into_iter().chain(everywhere).find_map(|area| self.search(spot, area, &mut work));
+        (way, work)
+    }
+
+    fn search(&self, spot: &Spot, area: Rect, work: &mut u64) -> Option<Way> {
+        if self.router.clock.has_run_out() {
+            return None;
+        }
+        let lattice = &self.router.grid.lattice;
+        let window = lattice.window(area);
+        let (mut sources, mut targets) = (Vec::new(), Vec::new());
+        let (_, on_tree, on_spot) = spot.nearest;
+        // Other loose pieces are targets only where the path is likely to run into them.
+        let on_the_way = spot.corridor().grown(Nm::from_um(1000));
+        for other in &self.spots {
+            match self.standings[other.piece] {
+                Standing::InTree => self.ports(other, area, window, &mut sources),
+                Standing::Loose if other.piece == spot.piece || other.bounds().overlaps(on_the_way) => {
+                    self.ports(other, area, window, &mut targets);
+                }
+                _ => {}
+            }
+        }
+        let own_targets: Vec<_> = targets.iter().filter(|port| port.piece == spot.piece).copied().collect();
+        if sources.is_empty() || own_targets.is_empty() {
+            return None;
+        }
+        let aim = |at: Point, layers: LayerSet| Aim {
+            cells: lattice.window(self.bounds.focus.map_or(Rect::spanning(at, at), |_| area)),
+            layers: if self.bounds.focus.is_some() { self.moves.layers } else { layers },
+            straight: (f64::from(STEP) * self.prices.greed) as u32,
+            diagonal: (f64::from(DIAGONAL_STEP) * self.prices.greed) as u32,
+            via: if self.plan.vias_allowed { self.moves.via } else { 0 },
+        };
+        let limit = self.bounds.limit.unwrap_or(u32::MAX);
+        let towards = |aim| Search { field: &self.field, moves: &self.moves, size: lattice.size(), window, aim, limit };
+        let (forwards, backwards) = (towards(aim(on_spot, spot.layers)), towards(aim(on_tree, spot.tree_layers)));
+        let steps = (spot.nearest.0 / lattice.pitch().f64()) as u64;
+        let (searches, ends) = ([&forwards, &backwards], [&targets[..], &own_targets]);
+        let (path, expanded) = match LinkWave::new(self.router, self.plan, &self.field, &self.attempt.wiring) {
+            Some(wave) => wave.race(searches, &sources, ends, steps),
+            None => self.router.waves.race(searches, &sources, ends, steps),
+        };
+        *work += expanded;
+        let path = path?;
+        let port = |ports: &[Port], node: &Node| {
+            ports.iter().filter(|port| port.contact.node == *node).min_by_key(|port| port.cost).copied()
+        };
+        let (source, target) = (port(&sources, path.nodes.first()?)?, port(&targets, path.nodes.last()?)?);
+        Some(Way { path, source, target })
+    }
+
+    fn ports(&self, spot: &Spot, area: Rect, window: Window, ports: &mut Vec<Port>) {
+        let lattice = &self.router.grid.lattice;
+        let mut offer = |contact: Contact, terminal| {
+            let node = contact.node;
+            let usable = window.contains(node)
+                && self.moves.layers.contains(node.layer)
+                && self.field.admits(lattice.size().index(node));
+            if usable {
+                let cost =
+                    (lattice.place(node).distance(contact.anchor) * f64::from(STEP) / lattice.pitch().f64()) as u32;
+                ports.push(Port { contact, cost, terminal, piece: spot.piece });
+            }
+            usable
+        };
+        match spot.what {
+            Member::Routed(copper) if spot.bounds().overlaps(area) => lattice.contacts_on(&copper, |contact| {
+                if self.loose_ends.may_join(&copper, contact.anchor) {
+                    offer(contact, None);
+                }
+            }),
+            Member::Routed(_) => {}
+            Member::Landing(terminal, number) => {
+                if self.plan.terminals[terminal.0].landings[number].shape.bounds().overlaps(area) {
+                    let contacts = self.router.contacts(self.plan, terminal, number);
+                    // Cells that only just let a track's end overlap the copper serve where none inside does.
+                    for tier in [&contacts.inside, &contacts.beside] {
+                        if tier.iter().filter(|&&contact| offer(contact, Some(terminal))).count() > 0 {
+                            break;
+                        }
+                    }
+                }
+            }
+            Member::Fills(terminal) => {
+                for (layer, fill) in &self.plan.terminals[terminal.0].fills {
+                    lattice.contacts_in_fill(fill, area, crate::FILL_DEPTH, *layer, |contact| {
+                        _ = offer(contact, Some(terminal))
+                    });
+                }
+            }
+        }
+    }
+}

@@ -112,6 +112,11 @@ impl<'a> NetField<'a> {
         cheapest.map_or(self.full_width, |(_, width, _)| width)
     }
 
+    #[inline(always)]
+    pub fn is_full_width(&self, index: usize, heading: usize) -> bool {
+        self.necks.is_empty() || self.width_at(index, heading) == self.full_width
+    }
+
     /// Whether the board's own items leave the net room in a cell at some width.
     pub fn admits(&self, index: usize) -> bool {
         self.necks.last().map_or(self.full, |neck| neck.0).at(index).admits(self.claimant)

@@ -15,7 +15,7 @@ use crate::{Settings, Wave};
 pub const USUAL_FINENESS: f64 = 2.0;
 
 /// Half as many cells, on which diagonal tracks still pack exactly.
-const DRAFT_FINENESS: f64 = 1.414;
+pub const DRAFT_FINENESS: f64 = 1.414;
 
 /// With more disputes than this left, a board lacks room, which a finer grid does not give.
 const CROWDED: usize = 25;

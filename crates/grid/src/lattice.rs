@@ -134,6 +134,11 @@ impl Lattice {
         self.place(Node { layer: self.via_plane(), ..node })
     }
 
+    #[inline]
+    pub fn is_nudged(&self, layer: LayerId, site: usize) -> bool {
+        self.nudges[layer.index() * self.size.plane() + site] != 0
+    }
+
     /// Nudges are numbered in the order in which they were first made.
     #[inline]
     pub(crate) fn nudge(&self, node: Node) -> Option<usize> {

@@ -75,11 +75,41 @@ fn a_pour_on_the_side_of_the_links_joins_nothing() {
     assert!(tracks_of(&board, "A").iter().map(Track::length).sum::<Nm>() > Nm::from_um(25_000));
 }
 
+/// A pin of a part that sits on the copper side.
+fn flipped_pin(at: (f64, f64)) -> String {
+    part(9, at, PIN, "A").replace("F.Cu", "B.Cu")
+}
+
 #[test]
-fn a_pin_that_cannot_be_soldered_on_the_copper_side_is_open() {
-    let flipped = part(9, (5.0, 5.0), PIN, "A").replace("F.Cu", "B.Cu");
-    crossing(&flipped).run(ETCH).exits(1).says("cannot be soldered").says("flip P9");
-    crossing("").run(&format!("{ETCH} --layers F.Cu")).exits(1).says("0 of 2 connections");
+fn a_pin_that_is_soldered_on_the_other_side_gets_a_link_of_its_own() {
+    let (folder, pin) = (crossing(&flipped_pin((5.0, 5.0))), Point::from_mm(5.0, 5.0));
+    let (run, board) = etched(&folder);
+    run.says("new wire links: 2");
+    let at_pin: Vec<_> = board.tracks.iter().filter(|track| track.shapes()[0].contains(pin)).collect();
+    let [link] = at_pin[..] else { panic!("{at_pin:?}") };
+    assert_eq!(link.layer, FRONT);
+    assert!(board.vias.iter().any(|via| via.at == link.end));
+    folder.run("route board.routed.kicad_pcb --home-etch").exits(0).says("nothing to route");
+}
+
+#[test]
+fn a_pin_that_shares_its_hole_with_one_on_the_usual_side_needs_no_link() {
+    let (_, board) = etched(&crossing(&(flipped_pin((5.0, 5.0)) + &part(8, (5.0, 5.0), PIN, "A"))));
+    assert_eq!(links(&board).len(), 1);
+}
+
+#[test]
+fn a_pad_that_no_link_can_reach_is_open() {
+    let lid = r#"(footprint "lid" (layer "F.Cu") (at 5 5)
+        (fp_rect (start -3 -3) (end 3 3) (stroke (width 0.05)) (layer "F.CrtYd")))"#;
+    crossing(&(flipped_pin((5.0, 5.0)) + lid)).run(ETCH).exits(1).says("cannot be soldered").says("flip P9");
+    let surface = part(9, (5.0, 5.0), r#"smd rect (size 1 1) (layers "F.Cu")"#, "A");
+    crossing(&surface).run(ETCH).exits(1).says("cannot be soldered").says("flip P9");
+}
+
+#[test]
+fn the_copper_side_can_be_chosen() {
+    crossing("").run(&format!("{ETCH} --layers F.Cu")).exits(0).says("etch F.Cu only");
     crossing("").run(&format!("{ETCH} --layers *")).refuses("one outer layer");
 }
 

@@ -11,7 +11,7 @@ use super::wave::LINK_WEIGHT;
 use crate::connect::{Bounds, connect};
 use crate::field::Prices;
 use crate::graph::Graph;
-use crate::ladder::{USUAL_FINENESS, first_prices};
+use crate::ladder::{DRAFT_FINENESS, USUAL_FINENESS, first_prices};
 use crate::negotiate::{disputed_cells, rival};
 use crate::polish;
 use crate::router::Router;
@@ -22,11 +22,15 @@ use crate::wave::STEP;
 const LINK_WORTH: Nm = Nm::from_um(300_000);
 const CONNECTION_WORTH: Nm = Nm::from_um(3_000_000);
 
-/// A move that adds this much is taken about one time in three.
+/// In the mildest heat, a move that adds this much is taken about one time in three.
 const TEMPERATURE: Nm = Nm::from_um(70_000);
 
-/// The moves to try without saving a link: these, and as many again for each link.
-const PATIENCE: usize = 40;
+/// The moves of one heat: these, and as many again for each link.
+const MOVES: usize = 40;
+
+/// Work and heats without saving a link, after which to give up.
+const PATIENCE: u64 = 15_000_000;
+const MOST_IDLE_HEATS: i64 = 12;
 const MOST_WORK: u64 = 150_000_000;
 
 /// A net, and its link; `None` stands for the connections that it lacks.
@@ -49,28 +53,46 @@ pub fn lessen_links(router: &mut Router, seed: u64) {
 }
 
 impl Annealer<'_, '_> {
+    /// Heats the best routing again and again, and hotter when that saved nothing. The grid is by turns coarse, for quick
+    /// moves, and as usual, for more ways between pins.
     fn anneal(&mut self) {
-        // The ladder may have left a fine grid, on which every move would take several times as long.
-        if let Ok(grid) = survey(&self.router.layout, &self.router.plan, USUAL_FINENESS, (0.0, 0.0)) {
-            self.router.use_grid(grid);
-        }
-        let (mut best, last_work) = ((self.cost(), self.router.wirings()), self.router.work + MOST_WORK);
-        let (mut fewest, mut idle) = (usize::MAX, 0);
-        for round in 1.. {
-            let sores = self.sores();
-            (fewest, idle) = if sores.len() < fewest { (sores.len(), 0) } else { (fewest, idle + 1) };
-            let is_spent = idle > PATIENCE * (1 + fewest) || self.router.work > last_work;
-            if sores.is_empty() || is_spent || self.router.clock.has_run_out() {
-                log::debug!("{round} moves; at best {fewest} links or open nets");
+        let (mut fewest, mut idle, mut work_at_fewest) = (self.sores().len(), 0, self.router.work);
+        let last_work = self.router.work + MOST_WORK;
+        for fineness in [DRAFT_FINENESS, USUAL_FINENESS].into_iter().cycle() {
+            let is_stuck = self.router.work - work_at_fewest > PATIENCE || idle >= MOST_IDLE_HEATS;
+            if fewest == 0 || is_stuck || self.router.work > last_work || self.router.clock.has_run_out() {
                 break;
             }
-            self.router.clock.report("saving links", round, self.router.missing());
-            let (sore, overlap) = (sores[self.random.usize(..sores.len())], 4 << self.random.u32(..6));
-            let slack = Nm::round(-TEMPERATURE.f64() * (1.0 - self.random.f64()).ln());
+            let shift = (self.random.f64(), self.random.f64());
+            if let Ok(grid) = survey(&self.router.layout, &self.router.plan, fineness, shift) {
+                self.router.use_grid(grid);
+            }
+            self.heat(TEMPERATURE * (1 + idle.min(2)), MOVES * (1 + fewest), last_work);
+            let left = self.sores().len();
+            log::debug!("{left} links or open nets, work {}", self.router.work);
+            idle += 1;
+            if left < fewest {
+                (fewest, idle, work_at_fewest) = (left, 0, self.router.work);
+            }
+        }
+    }
+
+    /// Leaves the router with the best routing that it passed through.
+    fn heat(&mut self, temperature: Nm, moves: usize, last_work: u64) {
+        let mut best = (self.cost(), self.router.wirings());
+        for round in 0..moves {
+            let sores = self.sores();
+            if sores.is_empty() || self.router.work > last_work || self.router.clock.has_run_out() {
+                break;
+            }
+            self.router.clock.report("saving links", round as u32 + 1, self.router.missing());
+            let (sore, overlap) = (sores[self.random.usize(..sores.len())], 2 << self.random.u32(..7));
+
+            let slack = Nm::round(-temperature.f64() * (1.0 - self.random.f64()).ln());
             if self.attempt(sore, Some(overlap), slack) && self.cost() < best.0 {
                 best = (self.cost(), self.router.wirings());
             }
-            if round % 16 == 0 {
+            if round % 16 == 15 {
                 self.router.grid.ground.fade_history(200);
             }
         }
@@ -159,7 +181,7 @@ impl Annealer<'_, '_> {
     /// Lifts what the net collides with, and returns whose it was; `None` if some of it cannot be lifted.
     /// The places grow dearer, so that the next try goes elsewhere.
     fn push_aside(&mut self, net: NetId) -> Option<Vec<NetId>> {
-        const HISTORY: u32 = 12;
+        const HISTORY: u32 = 14;
         let (router, mut rivals, mut cells) = (&*self.router, Vec::new(), Vec::new());
         for (index, obstruction) in router.conflicts(net) {
             rivals.push(rival(&obstruction).filter(|&other| other != net));

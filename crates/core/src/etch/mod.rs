@@ -5,6 +5,7 @@
 
 mod fewer;
 mod model;
+mod pins;
 mod roomy;
 mod wave;
 
@@ -57,12 +58,18 @@ pub fn route(board: &Board, settings: &Settings, outlines: &[Vec<Point>]) -> Res
     let [copper, links] = [side, opposite(side)].map(|side| board.outer_layer(side));
     let etch = Etch { copper, links, via_price: FIRST_VIA_PRICE };
     let settings = Settings { wave: Wave::LeastCost, layers: Some(board.outer_layers()), ..*settings };
-    let mut outcome = crate::route_with(&model::model(board, side, outlines), &settings, Some(etch), false)?.0;
+    let (mut model, mut unserved) = (model::model(board, side, outlines), model::unserved(board, side, settings.nets));
+    let from_pins = pins::link_pins(board, &model, links, &mut unserved);
+    model.tracks.extend(&from_pins.tracks);
+    model.vias.extend(&from_pins.vias);
+    let mut outcome = crate::route_with(&model, &settings, Some(etch), false)?.0;
+    outcome.routing.tracks.extend(from_pins.tracks);
+    outcome.routing.vias.extend(from_pins.vias);
 
     for open in outcome.open.iter_mut().filter(|open| matches!(open.cause, Cause::Congestion { .. })) {
         open.remedy = format!("leave room for a wire link between the parts near {}", open.place);
     }
-    let unsolderable = model::unsolderable(board, side, settings.nets);
+    let unsolderable = model::open_for_lack_of(board, &unserved);
     outcome.connections += unsolderable.len();
     outcome.open.extend(unsolderable);
     // KiCad fills the zones of the other layers too, and a stale fill there would short the links.

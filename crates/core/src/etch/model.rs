@@ -8,6 +8,7 @@ use copperwave_board::{
 use copperwave_pour::convex_hull;
 
 use super::opposite;
+use super::pins::is_linked;
 
 /// A ring that survives a drill held by hand, and a hole for the clipped lead of a resistor.
 const VIA_DIAMETER: Nm = Nm::from_um(1600);
@@ -21,14 +22,16 @@ const LARGEST_BODY: f64 = 0.5;
 
 /// A pin is soldered opposite its part; a surface pad where it lies.
 fn is_solderable(board: &Board, pad: &Pad, side: Side) -> bool {
-    pad.layers().contains(board.outer_layer(side))
-        && (pad.hole.is_none() || board.footprint(pad.footprint).side != side || has_surface_pads(board, pad, side))
-}
-
-/// The pegs and thermal holes of a surface-mounted part are soldered along with its other pads.
-fn has_surface_pads(board: &Board, pin: &Pad, side: Side) -> bool {
-    let mut siblings = board.pads.iter().filter(|pad| pad.footprint == pin.footprint);
-    siblings.any(|pad| pad.is_surface() && pad.layers().contains(board.outer_layer(side)))
+    let is_opposite = |pad: &Pad| board.footprint(pad.footprint).side != side;
+    // The pegs and thermal holes of a surface-mounted part are soldered along with its other pads.
+    let is_mount = |other: &Pad| other.footprint == pad.footprint && other.is_surface();
+    // Two footprints may share their holes, for a part that can go on either side.
+    let is_twin = |other: &Pad| (other.position, other.net) == (pad.position, pad.net) && is_opposite(other);
+    let is_on_side = |pad: &Pad| pad.layers().contains(board.outer_layer(side));
+    is_on_side(pad)
+        && (pad.hole.is_none()
+            || is_opposite(pad)
+            || board.pads.iter().any(|other| (is_mount(other) || is_twin(other)) && is_on_side(other)))
 }
 
 /// The pads of each net that has more than one.
@@ -47,12 +50,19 @@ pub fn likeliest_side(board: &Board) -> Side {
     if count(Side::Front) > count(Side::Back) { Side::Front } else { Side::Back }
 }
 
-/// An open connection for each pad of the chosen nets that copper on `side` cannot serve.
-pub fn unsolderable(board: &Board, side: Side, nets: Option<&[NetId]>) -> Vec<OpenConnection> {
+/// The pads of the chosen nets that copper on `side` cannot serve, and that no link does.
+pub fn unserved(board: &Board, side: Side, nets: Option<&[NetId]>) -> Vec<PadId> {
+    let links = board.outer_layer(opposite(side));
+    let pads =
+        joined_pads(board).filter(|(net, _)| nets.is_none_or(|nets| nets.contains(net))).flat_map(|(_, pads)| pads);
+    pads.filter(|&id| !is_solderable(board, board.pad(id), side) && !is_linked(board, board.pad(id), links)).collect()
+}
+
+/// The connections that stay open because these pads are joined to nothing.
+pub fn open_for_lack_of(board: &Board, lost_pads: &[PadId]) -> Vec<OpenConnection> {
     let mut open = Vec::new();
-    for (net, pads) in joined_pads(board).filter(|(net, _)| nets.is_none_or(|nets| nets.contains(net))) {
-        let (mut served, mut lost): (Vec<_>, Vec<_>) =
-            pads.into_iter().partition(|&pad| is_solderable(board, board.pad(pad), side));
+    for (net, pads) in joined_pads(board) {
+        let (mut lost, mut served): (Vec<_>, Vec<_>) = pads.into_iter().partition(|pad| lost_pads.contains(pad));
         if served.is_empty() {
             served.extend(lost.pop());
         }
@@ -111,7 +121,7 @@ fn bodies(board: &Board, side: Side, outlines: &[Vec<Point>]) -> Vec<RuleArea> {
             areas.push(RuleArea { name, bans_tracks: layer == links, bans_vias: true, ..plain });
         };
         let exposed = pads.iter().filter(|pad| pad.hole.is_some() || pad.layers().contains(links));
-        ban(opposite(side), exposed.map(|pad| solid(extent(pad).grown(PAD_MARGIN).corners().to_vec())).collect());
+        ban(opposite(side), exposed.map(|pad| solid(room_for_solder(pad).corners().to_vec())).collect());
 
         let mut body = part.courtyards[part.side as usize].clone();
         if body.is_empty() && !pads.is_empty() {
@@ -123,6 +133,10 @@ fn bodies(board: &Board, side: Side, outlines: &[Vec<Point>]) -> Vec<RuleArea> {
     }
     areas.retain(|area| !area.outline.is_empty());
     areas
+}
+
+pub fn room_for_solder(pad: &Pad) -> Rect {
+    extent(pad).grown(PAD_MARGIN)
 }
 
 fn extent(pad: &Pad) -> Rect {

@@ -126,20 +126,19 @@ impl Field for LinkWave<'_> {
         if index < self.plane {
             return self.field.enter(self.etch.copper.index() * self.plane + index, heading);
         }
-        let site = index % self.plane;
+        let site = (index as u32 % self.plane as u32) as usize;
         let index = self.etch.links.index() * self.plane + site;
         // A wire cannot neck down.
-        let fits = !self.taken.contains(&site) && self.field.width_at(index, heading) == self.plan.widths[0];
+        let fits = !self.taken.contains(&site) && self.field.is_full_width(index, heading);
         if fits { self.field.enter(index, heading) } else { BLOCKED }
     }
 
     #[inline(always)]
     fn via(&self, site: usize) -> u32 {
         // A link that ends off the lattice would not follow the cells that were searched.
-        let node = Node { layer: self.etch.links, ..self.lattice().size().node(site) };
-        let home = self.lattice().home(node);
-        let is_true = self.lattice().via_place(node) == home && self.lattice().place(node) == home;
-        if is_true && !self.taken.contains(&site) { self.field.via(site) } else { BLOCKED }
+        let is_true = |layer| !self.lattice().is_nudged(layer, site);
+        let fits = is_true(self.etch.links) && is_true(self.lattice().via_plane()) && !self.taken.contains(&site);
+        if fits { self.field.via(site) } else { BLOCKED }
     }
 
     #[inline(always)]

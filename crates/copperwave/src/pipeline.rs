@@ -53,8 +53,26 @@ pub fn route_file(
     Ok(routed)
 }
 
+/// A rerouting that is cut short is dropped if the copper that it lifted joined more.
 pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, watch: Watch) -> Result<Routed, Error> {
-    let started = Instant::now();
+    let (started, original) = (Instant::now(), options.reroute.then(|| sources.clone()));
+    let routed = route_since(started, path, sources, options, watch)?;
+    let open = |routed: &Routed| routed.report.count(Weight::Open);
+    let Some(original) = original.filter(|_| routed.report.cut_short && open(&routed) > 0) else { return Ok(routed) };
+    let mut kept = route_since(started, path, original, &Options { reroute: false, ..options.clone() }, watch)?;
+    kept.report.cut_short = true;
+    let note = "the rerouting was cut short, so the old tracks are kept";
+    kept.report.remarks.push(Remark::new(Kind::Note, note.to_owned()));
+    Ok(if open(&kept) < open(&routed) { kept } else { routed })
+}
+
+fn route_since(
+    started: Instant,
+    path: &Path,
+    sources: Sources,
+    options: &Options,
+    watch: Watch,
+) -> Result<Routed, Error> {
     let (project, rules) = (sources.project.clone(), sources.rules.clone());
     let mut document = copperwave_import::parse(path, sources)?;
     let choice = Choice::new(&document.board, options)?;

@@ -69,6 +69,17 @@ fn reroute_lifts_the_unlocked_tracks_of_the_chosen_nets_alone() {
 }
 
 #[test]
+fn a_reroute_that_is_cut_short_keeps_the_old_tracks() {
+    let folder = Folder::with_routed("keyboard");
+    let before = folder.board("board.kicad_pcb");
+    folder
+        .run("route board.kicad_pcb --in-place --reroute --nets * --time-limit 1e-9")
+        .exits(0)
+        .says("old tracks are kept");
+    assert_eq!(folder.board("board.kicad_pcb").tracks, before.tracks);
+}
+
+#[test]
 fn locked_tracks_never_move() {
     let folder = Folder::with("usb-c");
     let stub = r#"(segment (start 147.5 63.92) (end 147.5 62) (width 0.2) (locked yes) (layer "B.Cu") (net "/A3"))"#;

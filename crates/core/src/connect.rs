@@ -66,6 +66,8 @@ struct Grower<'a> {
     plan: &'a NetPlan,
     field: NetField<'a>,
     moves: Moves,
+    /// By layer.
+    preferred_widths: Vec<Nm>,
     prices: &'a Prices,
     bounds: Bounds,
     spots: Vec<Spot>,
@@ -86,7 +88,11 @@ pub fn connect(router: &Router, plan: &NetPlan, wiring: Wiring, prices: &Prices,
     let standings = vec![Standing::Loose; plan.terminals.len() + wiring.copper.len()];
     let loose_ends = LooseEnds::of(&wiring);
     let attempt = Attempt { wiring, missing: 0, work: 0 };
-    let mut grower = Grower { router, plan, field, moves, prices, bounds, spots, standings, loose_ends, attempt };
+    let board = router.board();
+    let preferred_widths =
+        board.all_layers().iter().map(|layer| board.track_widths(plan.net, layer).preferred).collect();
+    let mut grower =
+        Grower { router, plan, field, moves, preferred_widths, prices, bounds, spots, standings, loose_ends, attempt };
     while let Some(root) = grower.largest_piece_left() {
         if !grower.grow_tree(root) && bounds.limit.is_some() {
             break;

@@ -43,7 +43,7 @@ impl Grower<'_> {
     fn width_at(&self, node: Node, heading: usize) -> Nm {
         let fitting = self.field.width_at(self.router.grid.lattice.size().index(node), heading);
         // The map is for the widest layer; a rule may want less on this one.
-        fitting.min(self.router.board().track_widths(self.plan.net, node.layer).preferred)
+        fitting.min(self.preferred_widths[node.layer.index()])
     }
 
     /// From a node to a point beside it.

@@ -53,17 +53,18 @@ pub fn route_file(
     Ok(routed)
 }
 
-/// A rerouting that is cut short is dropped if the copper that it lifted joined more.
+/// A rerouting that is cut short is dropped if the copper that it lifted did better.
 pub(crate) fn route_sources(path: &Path, sources: Sources, options: &Options, watch: Watch) -> Result<Routed, Error> {
     let (started, original) = (Instant::now(), options.reroute.then(|| sources.clone()));
     let routed = route_since(started, path, sources, options, watch)?;
-    let open = |routed: &Routed| routed.report.count(Weight::Open);
-    let Some(original) = original.filter(|_| routed.report.cut_short && open(&routed) > 0) else { return Ok(routed) };
-    let mut kept = route_since(started, path, original, &Options { reroute: false, ..options.clone() }, watch)?;
-    kept.report.cut_short = true;
-    let note = "the rerouting was cut short, so the old tracks are kept";
-    kept.report.remarks.push(Remark::new(Kind::Note, note.to_owned()));
-    Ok(if open(&kept) < open(&routed) { kept } else { routed })
+    let flaws = |routed: &Routed| routed.report.count(Weight::Open) + routed.report.count(Weight::Problem);
+    let Some(original) = original.filter(|_| routed.report.cut_short && flaws(&routed) > 0) else { return Ok(routed) };
+    let kept = route_since(started, path, original, &Options { reroute: false, ..options.clone() }, watch)?;
+    if flaws(&kept) >= flaws(&routed) {
+        return Ok(routed);
+    }
+    let remark = Remark::new(Kind::NotRerouted, "the work was cut short, so the old tracks are kept".to_owned());
+    Ok(Routed { report: BoardReport { cut_short: true, ..kept.report }.judged(vec![remark]), ..kept })
 }
 
 fn route_since(

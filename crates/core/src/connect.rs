@@ -176,8 +176,8 @@ impl Grower<'_> {
         for spot in hopefuls.into_iter().take(2 * MOST_AT_ONCE) {
             let room = spot.corridor().grown(WELL_APART);
             let is_apart = chosen.iter().all(|other| other.piece != spot.piece && !other.corridor().overlaps(room));
-            let is_passed = |other: &Spot| other.piece != spot.piece && spot.is_nearer_to(other);
-            if chosen.len() < MOST_AT_ONCE && is_apart && !self.loose_spots().any(is_passed) {
+            let is_nearer = |other: &Spot| other.piece != spot.piece && spot.would_rather_join(other);
+            if chosen.len() < MOST_AT_ONCE && is_apart && !self.loose_spots().any(is_nearer) {
                 chosen.push(*spot);
             }
         }

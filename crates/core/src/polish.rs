@@ -23,6 +23,9 @@ const WORTHWHILE: Nm = Nm::from_um(100);
 const SMALL_TREE: usize = 7;
 
 const PASSES: u32 = 2;
+
+/// Neighbouring lifts get in each other's way, so only one pair in this many is tried at once, up to a limit.
+const LIFTS_PER_PAIR: usize = 7;
 const MOST_AT_ONCE: usize = 8;
 
 /// A part of a net to reroute.
@@ -88,7 +91,7 @@ fn polish_net(router: &Router, net: NetId) -> Proposal {
         return (None, 0);
     }
     let mut lifts = lifts(router, plan, &wiring);
-    let at_once = (lifts.len() / SMALL_TREE * 2).clamp(1, MOST_AT_ONCE);
+    let at_once = (lifts.len() / LIFTS_PER_PAIR * 2).clamp(1, MOST_AT_ONCE);
     while !lifts.is_empty() && !router.clock.has_run_out() {
         let batch: Vec<_> = lifts.drain(..at_once.min(lifts.len())).collect();
         let (before, labels) = (wiring.clone(), Graph::new(&wiring).branches());

@@ -152,6 +152,8 @@ pub enum Kind {
     MissedRule,
     /// A rule covers routed nets, and nothing here can tell whether they keep it.
     UncheckedRule,
+    /// A rerouting was cut short, and the old tracks were kept.
+    NotRerouted,
     WireLink,
     NeckDown,
     ViaInPad,
@@ -191,6 +193,7 @@ impl Kind {
             Self::StarvedThermal => (Weight::Problem, "starved thermal"),
             Self::MissedRule => (Weight::Problem, "rule not met"),
             Self::UncheckedRule => (Weight::Problem, "not claimed"),
+            Self::NotRerouted => (Weight::Problem, "not rerouted"),
             Self::WireLink => (Weight::Compromise, "wire link"),
             Self::NeckDown => (Weight::Compromise, "neck-down"),
             Self::ViaInPad => (Weight::Compromise, "via in pad"),

@@ -19,7 +19,7 @@ impl BoardReport {
         }
         if let Some(error) = &self.error {
             return printable(&format!("{}: failed: {error}", self.board));
-        } else if self.connections == 0 && open == 0 && self.length_mm == 0.0 && self.vias == 0 {
+        } else if self.connections == 0 && open == 0 && self.length_mm == 0.0 && self.vias == 0 && !self.cut_short {
             facts.push("nothing to route".to_owned());
         } else {
             let made = self.connections.saturating_sub(open);

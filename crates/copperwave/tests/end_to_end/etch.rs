@@ -93,6 +93,31 @@ fn a_pin_that_is_soldered_on_the_other_side_gets_a_link_of_its_own() {
 }
 
 #[test]
+fn a_pin_with_no_room_for_a_via_is_linked_to_its_neighbour() {
+    let wall = |y| format!(r#"(gr_line (start 0 {y}) (end 6.5 {y}) (stroke (width 0.2)) (layer "F.Cu"))"#);
+    let row = flipped_pin((1.5, 5.0)) + &flipped_pin((4.04, 5.0)) + &wall(3.6) + &wall(6.4);
+    let (_, board) = etched(&crossing(&row));
+    let ends = (Point::from_mm(1.5, 5.0), Point::from_mm(4.04, 5.0));
+    assert!(board.tracks.iter().any(|track| track.layer == FRONT && (track.start, track.end) == ends));
+}
+
+#[test]
+fn a_pin_that_your_own_bent_wire_leads_to_needs_no_link() {
+    let own = r#"(segment (start 5.5 5) (end 8 5) (width 0.3) (layer "F.Cu") (net "A"))
+        (segment (start 8 5) (end 8 8) (width 0.3) (layer "F.Cu") (net "A"))
+        (via (at 8 8) (size 1.6) (drill 0.8) (layers "F.Cu" "B.Cu") (net "A"))"#;
+    etched(&crossing(&(flipped_pin((5.0, 5.0)) + own))).0.says("new wire links: 1");
+}
+
+#[test]
+fn a_net_of_such_pins_alone_needs_no_via() {
+    let folder = Folder::new();
+    folder.write("board.kicad_pcb", bare_board((30.0, 30.0), &(flipped_pin((5.0, 5.0)) + &flipped_pin((7.54, 5.0)))));
+    etched(&folder).0.says("0 vias").says("new wire links: 1");
+    folder.run("route board.routed.kicad_pcb --home-etch").exits(0).says("nothing to route");
+}
+
+#[test]
 fn a_pin_that_shares_its_hole_with_one_on_the_usual_side_needs_no_link() {
     let (_, board) = etched(&crossing(&(flipped_pin((5.0, 5.0)) + &part(8, (5.0, 5.0), PIN, "A"))));
     assert_eq!(links(&board).len(), 1);
@@ -103,13 +128,18 @@ fn a_pad_that_no_link_can_reach_is_open() {
     let lid = r#"(footprint "lid" (layer "F.Cu") (at 5 5)
         (fp_rect (start -3 -3) (end 3 3) (stroke (width 0.05)) (layer "F.CrtYd")))"#;
     crossing(&(flipped_pin((5.0, 5.0)) + lid)).run(ETCH).exits(1).says("cannot be soldered").says("flip P9");
-    let surface = part(9, (5.0, 5.0), r#"smd rect (size 1 1) (layers "F.Cu")"#, "A");
+    let surface = part(9, (5.0, 5.0), r#"smd rect (at 0 0) (size 1 1) (layers "F.Cu")"#, "A");
     crossing(&surface).run(ETCH).exits(1).says("cannot be soldered").says("flip P9");
 }
 
 #[test]
 fn the_copper_side_can_be_chosen() {
-    crossing("").run(&format!("{ETCH} --layers F.Cu")).exits(0).says("etch F.Cu only");
+    let folder = crossing("");
+    folder.run(&format!("{ETCH} --layers F.Cu")).exits(0).says("etch F.Cu only");
+    let tracks = folder.board("board.routed.kicad_pcb").tracks;
+    let length =
+        |in_front| tracks.iter().filter(|track| (track.layer == FRONT) == in_front).map(Track::length).sum::<Nm>();
+    assert!(length(true) > length(false) * 2);
     crossing("").run(&format!("{ETCH} --layers *")).refuses("one outer layer");
 }
 

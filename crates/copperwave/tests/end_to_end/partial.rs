@@ -74,7 +74,7 @@ fn a_reroute_that_is_cut_short_keeps_the_old_tracks() {
     let before = folder.board("board.kicad_pcb");
     folder
         .run("route board.kicad_pcb --in-place --reroute --nets * --time-limit 1e-9")
-        .exits(0)
+        .exits(1)
         .says("old tracks are kept");
     assert_eq!(folder.board("board.kicad_pcb").tracks, before.tracks);
 }

@@ -82,7 +82,7 @@ impl Spot {
     }
 
     /// Whether another spot is nearer than the tree is.
-    pub fn is_nearer_to(mut self, other: &Self) -> bool {
+    pub fn would_rather_join(mut self, other: &Self) -> bool {
         let gap = self.nearest.0;
         self.measure_to(other);
         self.nearest.0 < gap

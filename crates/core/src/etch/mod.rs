@@ -59,10 +59,15 @@ pub fn route(board: &Board, settings: &Settings, outlines: &[Vec<Point>]) -> Res
     let etch = Etch { copper, links, via_price: FIRST_VIA_PRICE };
     let settings = Settings { wave: Wave::LeastCost, layers: Some(board.outer_layers()), ..*settings };
     let (mut model, mut unserved) = (model::model(board, side, outlines), model::unserved(board, side, settings.nets));
-    let from_pins = pins::link_pins(board, &model, links, &mut unserved);
+    let mut from_pins = pins::link_pins(board, &model, links, &mut unserved);
+    let hopeless = model::hopeless_nets(board, &unserved);
+    from_pins.tracks.retain(|track| track.net.is_some_and(|net| !hopeless.contains(&net)));
+    from_pins.vias.retain(|via| via.net.is_some_and(|net| !hopeless.contains(&net)));
     model.tracks.extend(&from_pins.tracks);
     model.vias.extend(&from_pins.vias);
     let mut outcome = crate::route_with(&model, &settings, Some(etch), false)?.0;
+    // A pin with a via was counted as that via.
+    outcome.connections += from_pins.tracks.len() - from_pins.vias.len();
     outcome.routing.tracks.extend(from_pins.tracks);
     outcome.routing.vias.extend(from_pins.vias);
 

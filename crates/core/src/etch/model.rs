@@ -3,12 +3,11 @@
 //! Every id means the same in the copy, and whatever is legal there is legal on the board.
 
 use copperwave_board::{
-    Board, Cause, LayerSet, NetId, Nm, OpenConnection, Pad, PadId, Point, Rect, Region, RuleArea, Side,
+    Board, Cause, LayerId, LayerSet, NetId, Nm, OpenConnection, Pad, PadId, Point, Rect, Region, RuleArea, Side,
 };
 use copperwave_pour::convex_hull;
 
 use super::opposite;
-use super::pins::is_linked;
 
 /// A ring that survives a drill held by hand, and a hole for the clipped lead of a resistor.
 const VIA_DIAMETER: Nm = Nm::from_um(1600);
@@ -50,12 +49,17 @@ pub fn likeliest_side(board: &Board) -> Side {
     if count(Side::Front) > count(Side::Back) { Side::Front } else { Side::Back }
 }
 
-/// The pads of the chosen nets that copper on `side` cannot serve, and that no link does.
+/// The pads of the chosen nets that copper on `side` cannot serve.
 pub fn unserved(board: &Board, side: Side, nets: Option<&[NetId]>) -> Vec<PadId> {
-    let links = board.outer_layer(opposite(side));
     let pads =
         joined_pads(board).filter(|(net, _)| nets.is_none_or(|nets| nets.contains(net))).flat_map(|(_, pads)| pads);
-    pads.filter(|&id| !is_solderable(board, board.pad(id), side) && !is_linked(board, board.pad(id), links)).collect()
+    pads.filter(|&id| !is_solderable(board, board.pad(id), side)).collect()
+}
+
+/// The nets that have fewer than two pads left to join without these.
+pub fn hopeless_nets(board: &Board, lost_pads: &[PadId]) -> Vec<NetId> {
+    let is_hopeless = |pads: &[PadId]| pads.iter().filter(|pad| !lost_pads.contains(pad)).count() < 2;
+    joined_pads(board).filter(|(_, pads)| is_hopeless(pads)).map(|(net, _)| net).collect()
 }
 
 /// The connections that stay open because these pads are joined to nothing.
@@ -88,10 +92,8 @@ pub fn model(board: &Board, side: Side, outlines: &[Vec<Point>]) -> Board {
         net.class.via_diameter = net.class.via_diameter.max(VIA_DIAMETER);
         net.class.via_drill = net.class.via_drill.max(VIA_DRILL);
     }
-    // Without its net a pad only stands in the way, and must still be given the room that its class had.
-    let widest = board.nets.iter().map(|net| net.class.clearance).max();
     for pad in model.pads.iter_mut().filter(|pad| pad.net.is_some() && !is_solderable(board, pad, side)) {
-        (pad.net, pad.clearance) = (None, pad.clearance.or(widest));
+        (pad.net, pad.clearance) = (None, clearance_without_net(board, pad, copper));
     }
     // The designer's own tracks on other layers count only where a wire can stand in for them.
     let has_via = |at: Point| board.vias.iter().any(|via| via.shape().contains(at));
@@ -104,6 +106,17 @@ pub fn model(board: &Board, side: Side, outlines: &[Vec<Point>]) -> Board {
     let end = model.rule_areas.len() - usize::from(model.rule_areas.last().is_some_and(RuleArea::is_everywhere));
     model.rule_areas.splice(end..end, bodies(board, side, outlines));
     model
+}
+
+/// Without its net a pad only stands in the way, and must still be given the room that it had: that of its class, and
+/// the thermal gap in its own pour. A pad's clearance overrides all others, so it must be the widest of them.
+fn clearance_without_net(board: &Board, pad: &Pad, copper: LayerId) -> Option<Nm> {
+    let zones = board.zones.iter().filter(|zone| zone.layers.contains(copper));
+    let own_zones = zones.clone().filter(|zone| zone.net == pad.net);
+    let thermal_gap = own_zones.map(|zone| board.thermal_gap(pad, zone, copper)).max();
+    let is_special = thermal_gap.is_some() || board.class_of(pad.net).clearance > board.class_of(None).clearance;
+    let others = board.nets.iter().map(|net| net.class.clearance).chain(zones.map(|zone| zone.clearance));
+    pad.clearance.or(others.max().filter(|_| is_special)).max(thermal_gap)
 }
 
 /// No via stands under a part, and no link runs under one.

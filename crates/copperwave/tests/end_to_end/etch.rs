@@ -113,8 +113,8 @@ fn a_pin_that_your_own_bent_wire_leads_to_needs_no_link() {
 fn a_net_of_such_pins_alone_needs_no_via() {
     let folder = Folder::new();
     folder.write("board.kicad_pcb", bare_board((30.0, 30.0), &(flipped_pin((5.0, 5.0)) + &flipped_pin((7.54, 5.0)))));
-    etched(&folder).0.says("0 vias").says("new wire links: 1");
-    folder.run("route board.routed.kicad_pcb --home-etch").exits(0).says("nothing to route");
+    folder.run(&format!("{ETCH} --layers B.Cu")).exits(0).says("0 vias").says("new wire links: 1");
+    folder.run("route board.routed.kicad_pcb --home-etch --layers B.Cu").exits(0).says("nothing to route");
 }
 
 #[test]

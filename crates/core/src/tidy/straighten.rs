@@ -114,6 +114,7 @@ mod tests {
         let points = [Point::new(0, 0), Point::new(5_000_000, 2)];
         let ends = [Meeting { rays: vec![Vec2::new(1.0, -1.0).normalize()], ..Meeting::default() }, Meeting::default()];
         assert_eq!(redrawn(&points, (0, 1), [Point::new(0, 2); 2], &ends), None);
-        assert!(redrawn(&points, (0, 1), [Point::new(0, 200_000); 2], &ends).is_some());
+        let real_detour = [Point::new(0, 200_000), Point::new(4_800_002, 200_000)];
+        assert!(redrawn(&points, (0, 1), real_detour, &ends).is_some());
     }
 }

@@ -23,6 +23,9 @@ use crate::wiring::Wiring;
 const MOST_AT_ONCE: usize = 8;
 const WELL_APART: Nm = Nm::from_um(3000);
 
+/// Fewer gaps than this are not worth sharing among threads.
+const MANY_MEASURES: usize = 8000;
+
 /// How far and how dearly a net may go.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
@@ -191,9 +194,9 @@ impl Grower<'_> {
     fn adopt(&mut self, piece: usize) {
         self.standings[piece] = Standing::InTree;
         let adopted: Vec<_> = self.spots.iter().filter(|spot| spot.piece == piece).copied().collect();
-        for spot in self.spots.iter_mut().filter(|spot| self.standings[spot.piece] == Standing::Loose) {
-            adopted.iter().for_each(|tree| spot.measure_to(tree));
-        }
+        let spots = self.spots.par_iter_mut().with_min_len(MANY_MEASURES / adopted.len().max(1) + 1);
+        let loose = spots.filter(|spot| self.standings[spot.piece] == Standing::Loose);
+        loose.for_each(|spot| adopted.iter().for_each(|tree| spot.measure_to(tree)));
     }
 
     /// Lays a way, unless its piece has been reached since it was found.

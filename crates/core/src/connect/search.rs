@@ -2,11 +2,15 @@
 
 use copperwave_board::{LayerSet, Nm, Point, Rect};
 use copperwave_grid::{Contact, Node, Window};
+use rayon::prelude::*;
 
 use super::spot::{Member, Spot};
 use super::{Grower, Port, Standing};
 use crate::etch::LinkWave;
 use crate::wave::{Aim, DIAGONAL_STEP, Path, STEP, Search};
+
+/// Fewer are not worth sharing.
+const SPOTS_PER_THREAD: usize = 96;
 
 pub struct Way {
     pub path: Path,
@@ -35,19 +39,23 @@ impl Grower<'_> {
         }
         let lattice = &self.router.grid.lattice;
         let window = lattice.window(area);
-        let (mut sources, mut targets) = (Vec::new(), Vec::new());
         let (_, on_tree, on_spot) = spot.nearest;
+        let ports_of = |spots: &[&Spot]| {
+            let mut ports = Vec::new();
+            spots.iter().for_each(|spot| self.ports(spot, area, window, &mut ports));
+            ports
+        };
+        let near =
+            self.spots.iter().filter(|other| !matches!(other.what, Member::Routed(_)) || other.bounds().overlaps(area));
+        let tree: Vec<_> = near.clone().filter(|other| self.standings[other.piece] == Standing::InTree).collect();
+        let sources = tree.par_chunks(SPOTS_PER_THREAD).map(ports_of).collect::<Vec<_>>().concat();
         // Other loose pieces are targets only where the path is likely to run into them.
         let on_the_way = spot.corridor().grown(Nm::from_um(1000));
-        for other in &self.spots {
-            match self.standings[other.piece] {
-                Standing::InTree => self.ports(other, area, window, &mut sources),
-                Standing::Loose if other.piece == spot.piece || other.bounds().overlaps(on_the_way) => {
-                    self.ports(other, area, window, &mut targets);
-                }
-                _ => {}
-            }
-        }
+        let is_target = |other: &&Spot| {
+            self.standings[other.piece] == Standing::Loose
+                && (other.piece == spot.piece || other.bounds().overlaps(on_the_way))
+        };
+        let targets = ports_of(&near.filter(is_target).collect::<Vec<_>>());
         let own_targets: Vec<_> = targets.iter().filter(|port| port.piece == spot.piece).copied().collect();
         if sources.is_empty() || own_targets.is_empty() {
             return None;
@@ -92,12 +100,12 @@ impl Grower<'_> {
             usable
         };
         match spot.what {
-            Member::Routed(copper) if spot.bounds().overlaps(area) => lattice.contacts_on(&copper, |contact| {
+            Member::Routed(copper) => lattice.contacts_on(&copper, |contact| {
                 if self.loose_ends.may_join(&copper, contact.anchor) {
                     offer(contact, None);
                 }
             }),
-            Member::Routed(_) => {}
+
             Member::Landing(terminal, number) => {
                 if self.plan.terminals[terminal.0].landings[number].shape.bounds().overlaps(area) {
                     let contacts = self.router.contacts(self.plan, terminal, number);

@@ -36,9 +36,13 @@ pub fn prices(router: &Router, net: NetId, base: Prices) -> Prices {
 }
 
 pub fn bounds(router: &Router, net: NetId) -> Bounds {
-    // A net that is everywhere gains nothing by looking far, and would start a wave from thousands of cells.
-    let most_tries = if router.plan.net(net).mostly_poured { 6 } else { 60 };
-    let margin = Nm::from_um(5000 + 500 * i64::from(router.net(net).tries.min(most_tries)));
+    // A net that is everywhere would start each wave from thousands of cells, so it looks far only now and then.
+    let tries = router.net(net).tries;
+    let margin = match router.plan.net(net).mostly_poured {
+        true if tries > 3 && tries % 4 != 0 => Nm::from_um(3000),
+        true => Nm::from_um(5000 + 500 * i64::from(tries.min(8))),
+        false => Nm::from_um(5000 + 500 * i64::from(tries.min(60))),
+    };
     Bounds { margin, limit: None, focus: None }
 }
 

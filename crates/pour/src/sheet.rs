@@ -84,7 +84,9 @@ impl<'b> Sheet<'b> {
         let join = Join::chords(self.radius, error);
         let cut = |grown: &[Ring]| difference(grown, self.beyond.iter().chain(&self.holes));
         let mut pieces = if self.place.zone.stroked {
-            shrunk.chunks(1).flat_map(|piece| cut(&offset_regions(piece, self.radius, join))).collect()
+            // It is stored shrunk, so what hangs together only round a hole falls apart.
+            let parted = difference(&rings_of(shrunk), &offset_rings(&self.holes, self.radius, join));
+            parted.chunks(1).flat_map(|piece| cut(&offset_regions(piece, self.radius, join))).collect()
         } else {
             let mut grown = offset_regions(&shrunk, self.radius, join);
             for neck in necks {

@@ -39,7 +39,7 @@ pub fn bounds(router: &Router, net: NetId) -> Bounds {
     // A net that is everywhere would start each wave from thousands of cells, so it looks far only now and then.
     let tries = router.net(net).tries;
     let margin = match router.plan.net(net).mostly_poured {
-        true if tries > 3 && tries % 4 != 0 => Nm::from_um(3000),
+        true if tries > 3 && !tries.is_multiple_of(4) => Nm::from_um(3000),
         true => Nm::from_um(5000 + 500 * i64::from(tries.min(8))),
         false => Nm::from_um(5000 + 500 * i64::from(tries.min(60))),
     };

@@ -26,11 +26,11 @@ pub fn tidy(router: &mut Router, nets: &[NetId]) {
     for _ in 0..2 {
         restless = apply(router, &restless, &[anchor::end_on_anchors, hubs::move_hubs, straighten::take_shortcuts]);
     }
-    apply(
-        router,
-        nets,
-        &[straighten::take_shortcuts, straighten::cut_corners, spread::use_spare_room, hubs::blunt_forks],
-    );
+    let last_passes: [Pass; 4] =
+        [straighten::take_shortcuts, straighten::cut_corners, spread::use_spare_room, hubs::blunt_forks];
+    let changed = apply(router, nets, &last_passes);
+    // Two legs that set off the same way have been merged, and where they part is a new fork.
+    apply(router, &changed, &[hubs::blunt_forks]);
     improve(router, nets, false, |router, net| (widen::widen_necks(router, net), 0));
 }
 

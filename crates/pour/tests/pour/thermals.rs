@@ -50,6 +50,18 @@ fn a_round_pad_has_diagonal_spokes_and_an_open_hole() {
 }
 
 #[test]
+fn a_stroked_fill_parts_where_only_a_sliver_runs_round_a_hole() {
+    let mut board = square_board(20.0);
+    board.pads.push(round_pad(GROUND, (10.0, 10.0)));
+    let hole = board.pads[0].hole.as_ref().unwrap().radius();
+    board.zones[0].outline = vec![rectangle((2.0, 8.8), (18.0, 11.2))];
+    board.zones[0].spoke_width = Nm::round((hole + Nm::from_um(30)).f64() * std::f64::consts::SQRT_2);
+    assert_eq!(poured(&board, &[]).1.len(), 1);
+    board.zones[0].stroked = true;
+    assert_eq!(poured(&board, &[]).1.len(), 2);
+}
+
+#[test]
 fn spokes_under_the_minimum_thickness_are_left_out() {
     let mut board = one_pad();
     board.zones[0].spoke_width = Nm::from_mm(0.24);

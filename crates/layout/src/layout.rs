@@ -1,6 +1,6 @@
 //! The store of shapes: everything on the board, and the tracks and vias added since.
 
-use copperwave_board::rules::Item;
+use copperwave_board::rules::{EPSILON, Item};
 use copperwave_board::{
     Board, Copper, LayerSet, MaskOpening, NetId, Nm, PadId, PadKind, Point, Rect, Region, Routing, Shape, Track, Via,
     Zone,
@@ -122,10 +122,14 @@ impl<'b> Layout<'b> {
     /// A pour counts as bared wherever the opening reaches beyond its clearance from the other copper there.
     fn only_net_under(&self, opening: &MaskOpening) -> Option<NetId> {
         let (exposed, layer) = (self.exposed_by(opening), self.board.outer_layer(opening.side));
+        let expansion = self.board.rules.mask.expansion.max(Nm::ZERO);
         let bares = |zone: &Zone| {
-            opening.shapes.iter().flat_map(Shape::edges).any(|(corner, _)| {
-                exposed.iter().all(|part| part.shape.distance_to(corner) > zone.clearance.f64())
-                    && zone.outline.iter().any(|region| region.contains(corner))
+            let clears = |part: &Part, at: Point| {
+                let gap = self.board.clearance(Item::Zone(zone), self.item(part.owner), layer).value;
+                part.shape.distance_to(at) > (gap + EPSILON).f64()
+            };
+            opening.shapes.iter().flat_map(|shape| rim(shape, expansion)).any(|at| {
+                exposed.iter().all(|part| clears(part, at)) && zone.outline.iter().any(|region| region.contains(at))
             })
         };
         let first = exposed.first()?.net;
@@ -276,6 +280,13 @@ impl<'b> Layout<'b> {
     pub fn is_on_board(&self, point: Point) -> bool {
         self.board.outline.regions.iter().any(|region| region.contains(point))
     }
+}
+
+/// Points round each corner of a shape that is grown by `margin`.
+fn rim(shape: &Shape, margin: Nm) -> impl Iterator<Item = Point> {
+    let reach = Point::new((shape.radius() + margin).0, 0);
+    let corners = shape.edges().flat_map(<[Point; 2]>::from);
+    corners.flat_map(move |corner| (0..8).map(move |eighth| corner + reach.rotated(f64::from(eighth) * 45.0)))
 }
 
 /// A region as one even-odd ring, in which each hole is reached by a slit.

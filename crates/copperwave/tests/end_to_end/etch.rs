@@ -133,6 +133,20 @@ fn a_pad_that_no_link_can_reach_is_open() {
 }
 
 #[test]
+fn no_track_enters_a_mask_opening_that_bares_a_pour_as_well() {
+    let board = |radius: f64| {
+        crossing(&format!(
+            r#"(gr_circle (center 15 1.4) (end {} 1.4) (stroke (width 0)) (fill yes) (layer "B.Mask"))
+            (zone (net "A") (layer "B.Cu") (connect_pads (clearance 0.2)) (min_thickness 0.2)
+            (polygon (pts (xy 0 0) (xy 30 0) (xy 30 30) (xy 0 30))))"#,
+            15.0 + radius
+        ))
+    };
+    board(0.9).run(ETCH).exits(0);
+    board(1.1).run(ETCH).exits(1).says("solder mask opening");
+}
+
+#[test]
 fn the_copper_side_can_be_chosen() {
     let folder = crossing("");
     folder.run(&format!("{ETCH} --layers F.Cu")).exits(0).says("etch F.Cu only");

@@ -88,7 +88,8 @@ fn tightest_spot(router: &Router, net: NetId, ends: &[Landing; 2]) -> Option<(Po
     let moves = moves(&router.plan, plan, leave, &prices, &router.grid);
     let ports = ends.each_ref().map(|end| {
         let contact = |layer| Contact { node: lattice.nearest(end.spine.0, layer), anchor: end.spine.0 };
-        (end.layers & moves.layers).iter().map(|layer| Port::free(contact(layer))).collect::<Vec<_>>()
+        let soldered = router.plan.etch.map_or(moves.layers, |etch| LayerSet::only(etch.copper));
+        (end.layers & soldered).iter().map(|layer| Port::free(contact(layer))).collect::<Vec<_>>()
     });
     let window = lattice.window(Rect::spanning(ends[0].spine.0, ends[1].spine.0).grown(Nm::from_um(15_000)));
     let towards = |end: &Landing| {

@@ -11,27 +11,19 @@ pub struct Change {
 impl Change {
     /// Invariant: both are sorted.
     pub fn between(before: &Wiring, after: &Wiring) -> Self {
-        Self { removed: beyond(before, after), added: beyond(after, before) }
+        Self { removed: before.beyond(after), added: after.beyond(before) }
     }
 
     /// `None` if some of what it removes is gone already. Two changes that each keep a net whole may part it together,
     /// which is for the caller to check.
     pub fn applied_to(&self, wiring: &Wiring) -> Option<Wiring> {
-        (beyond(&self.removed, wiring) == Wiring::default()).then(|| {
-            let mut changed = beyond(wiring, &self.removed);
+        (self.removed.beyond(wiring) == Wiring::default()).then(|| {
+            let mut changed = wiring.beyond(&self.removed);
             changed.copper.extend(&self.added.copper);
             changed.ties.extend(&self.added.ties);
             changed.normalised()
         })
     }
-}
-
-/// What `wiring` has and `other` lacks.
-fn beyond(wiring: &Wiring, other: &Wiring) -> Wiring {
-    fn lacking<T: Copy + Ord>(all: &[T], other: &[T]) -> Vec<T> {
-        all.iter().copied().filter(|item| other.binary_search(item).is_err()).collect()
-    }
-    Wiring { copper: lacking(&wiring.copper, &other.copper), ties: lacking(&wiring.ties, &other.ties) }
 }
 
 #[cfg(test)]

@@ -81,6 +81,13 @@ pub fn order(router: &Router, seed: u64) -> Vec<NetId> {
     nets
 }
 
+/// Carries on on a new grid, shifted at random. Returns whether there was time and room for one.
+pub fn regrid(router: &mut Router, fineness: f64, random: &mut fastrand::Rng) -> bool {
+    let shift = (random.f64(), random.f64());
+    !router.clock.has_run_out()
+        && survey(&router.layout, &router.plan, fineness, shift).map(|grid| router.use_grid(grid)).is_ok()
+}
+
 struct Climb<'r, 'a> {
     router: &'r mut Router<'a>,
     negotiation: Negotiation,
@@ -167,11 +174,7 @@ impl Climb<'_, '_> {
     }
 
     fn regrid(&mut self, fineness: f64) -> bool {
-        let shift = (self.random.f64(), self.random.f64());
-        !self.router.clock.has_run_out()
-            && survey(&self.router.layout, &self.router.plan, fineness, shift)
-                .map(|grid| self.router.use_grid(grid))
-                .is_ok()
+        regrid(self.router, fineness, &mut self.random)
     }
 
     /// Negotiates until that stops paying and notes the legal routing that it leads to. Returns the disputes left.

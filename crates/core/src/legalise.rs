@@ -30,14 +30,12 @@ pub fn lift_disputes(router: &mut Router) {
 
 /// A score for lifting it, the branch's label, and the nets that it is at odds with.
 fn worst_branch(router: &Router, net: NetId) -> Option<(usize, usize, Vec<NetId>)> {
-    let mut disputes = Vec::new();
-    for (index, obstruction) in router.conflicts(net) {
-        disputes.push((index, rival(&obstruction).unwrap_or(net)));
-    }
+    let disputes = router.conflicts(net);
     disputes.first()?;
     let branches = Graph::new(&router.net(net).wiring).branches();
     let mut rivals = BTreeMap::<usize, Vec<NetId>>::new();
-    for (index, other) in disputes {
+    for (index, obstruction) in disputes {
+        let other = rival(&obstruction).unwrap_or(net);
         let known = rivals.entry(branches[index]).or_default();
         if !known.contains(&other) {
             known.push(other);

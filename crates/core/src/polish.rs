@@ -69,9 +69,9 @@ fn worth(router: &Router, net: NetId, copper: &Copper) -> f64 {
 
 /// Of the copper that `other` lacks, with the stretches inside pads that tidying will add.
 fn worth_beyond(router: &Router, net: NetId, wiring: &Wiring, other: &Wiring) -> f64 {
-    let own = wiring.copper.iter().filter(|copper| other.copper.binary_search(copper).is_err());
-    let ties = wiring.ties.iter().filter(|tie| other.ties.binary_search(tie).is_err());
-    own.map(|copper| worth(router, net, copper)).sum::<f64>() + ties.map(|tie| tie.at.distance(tie.anchor)).sum::<f64>()
+    let own = wiring.beyond(other);
+    let copper: f64 = own.copper.iter().map(|copper| worth(router, net, copper)).sum();
+    copper + own.ties.iter().map(|tie| tie.at.distance(tie.anchor)).sum::<f64>()
 }
 
 fn branches_of(wiring: &Wiring) -> Vec<Vec<Copper>> {
@@ -145,10 +145,10 @@ fn rerouted(router: &Router, plan: &NetPlan, wiring: &Wiring, labels: &[usize], 
         (saving(&kept) * prices().greed * f64::from(STEP) / router.grid.lattice.pitch().f64()) as u32 + 2 * STEP;
     let margin = Nm::from_um(if lift.focus.is_some() { 2500 } else { 6000 });
     let attempt = connect(router, plan, kept, &prices(), Bounds { margin, limit: Some(limit), focus: lift.focus });
-    let bites = |copper: &Copper| wiring.copper.binary_search(copper).is_err() && router.bites_fill(copper);
+
     let is_better = attempt.missing == 0
         && saving(&attempt.wiring) > WORTHWHILE.f64()
         && router.would_be_legal(net, &attempt.wiring)
-        && !attempt.wiring.copper.iter().any(bites);
+        && !attempt.wiring.beyond(wiring).copper.iter().any(|copper| router.bites_fill(copper));
     (is_better.then_some(attempt.wiring), attempt.work)
 }

@@ -54,6 +54,14 @@ impl Wiring {
         Self { copper: kept.map(|(_, copper)| *copper).collect(), ties: self.ties.clone() }.normalised()
     }
 
+    /// What this has and `other` lacks. Invariant: `other` is sorted.
+    pub fn beyond(&self, other: &Self) -> Self {
+        fn lacking<T: Copy + Ord>(all: &[T], other: &[T]) -> Vec<T> {
+            all.iter().copied().filter(|item| other.binary_search(item).is_err()).collect()
+        }
+        Self { copper: lacking(&self.copper, &other.copper), ties: lacking(&self.ties, &other.ties) }
+    }
+
     /// Without the copper within `radius` of the places. What is left may dangle.
     pub fn with_holes(&self, places: &[Point], radius: Nm) -> Self {
         let is_far = |at: Point| places.iter().all(|place| place.distance(at) > radius.f64());

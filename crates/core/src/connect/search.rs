@@ -105,7 +105,6 @@ impl Grower<'_> {
                     offer(contact, None);
                 }
             }),
-
             Member::Landing(terminal, number) => {
                 if self.plan.terminals[terminal.0].landings[number].shape.bounds().overlaps(area) {
                     let contacts = self.router.contacts(self.plan, terminal, number);

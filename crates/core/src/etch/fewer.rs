@@ -11,11 +11,10 @@ use super::wave::LINK_WEIGHT;
 use crate::connect::{Bounds, connect};
 use crate::field::Prices;
 use crate::graph::Graph;
-use crate::ladder::{DRAFT_FINENESS, USUAL_FINENESS, first_prices};
+use crate::ladder::{DRAFT_FINENESS, USUAL_FINENESS, first_prices, regrid};
 use crate::negotiate::{disputed_cells, rival};
 use crate::polish;
 use crate::router::Router;
-use crate::survey::survey;
 use crate::wave::STEP;
 
 /// The detour that is better than a link, and than an open connection.
@@ -63,10 +62,7 @@ impl Annealer<'_, '_> {
             if fewest == 0 || is_stuck || self.router.work > last_work || self.router.clock.has_run_out() {
                 break;
             }
-            let shift = (self.random.f64(), self.random.f64());
-            if let Ok(grid) = survey(&self.router.layout, &self.router.plan, fineness, shift) {
-                self.router.use_grid(grid);
-            }
+            regrid(self.router, fineness, &mut self.random);
             self.heat(TEMPERATURE * (1 + idle.min(2)), MOVES * (1 + fewest), last_work);
             let left = self.sores().len();
             log::debug!("{left} links or open nets, work {}", self.router.work);
@@ -87,7 +83,6 @@ impl Annealer<'_, '_> {
             }
             self.router.clock.report("saving links", round as u32 + 1, self.router.missing());
             let (sore, overlap) = (sores[self.random.usize(..sores.len())], 2 << self.random.u32(..7));
-
             let slack = Nm::round(-temperature.f64() * (1.0 - self.random.f64()).ln());
             if self.attempt(sore, Some(overlap), slack) && self.cost() < best.0 {
                 best = (self.cost(), self.router.wirings());
@@ -192,10 +187,8 @@ impl Annealer<'_, '_> {
         rivals.dedup();
         let rivals: Vec<_> = rivals.into_iter().collect::<Option<_>>()?;
         for &other in &rivals {
-            let mut crossed = Vec::new();
-            for (index, _) in self.router.conflicts(other) {
-                crossed.push(self.router.net(other).wiring.copper[index]);
-            }
+            let copper = &self.router.net(other).wiring.copper;
+            let crossed: Vec<_> = self.router.conflicts(other).into_iter().map(|(index, _)| copper[index]).collect();
             self.lift(other, |copper| crossed.contains(copper));
         }
         Some(rivals)

@@ -6,7 +6,7 @@ use copperwave_grid::DIRECTIONS;
 use copperwave_layout::{Layout, Obstruction, Owner, Role};
 
 use super::model::room_for_solder;
-use super::wave::LINK_WEIGHT;
+use super::wave::link_weight;
 
 /// Places for the via are tried at this spacing, and so many in each direction.
 const STRIDE: Nm = Nm::from_um(100);
@@ -103,7 +103,7 @@ impl Linker<'_> {
         let others = self.board.pads.iter().filter(|pad| pad.net == pin.net && pad.position != pin.position);
         let onwards = via.and_then(|via| others.map(|pad| Nm::round(pad.position.distance(via.at))).min());
         let is_slanted = wire.start.x != wire.end.x && wire.start.y != wire.end.y;
-        wire.length() * i64::from(LINK_WEIGHT + 2 * u32::from(is_slanted)) + onwards.unwrap_or(Nm::ZERO)
+        wire.length() * i64::from(link_weight(is_slanted)) + onwards.unwrap_or(Nm::ZERO)
     }
 
     fn wire_between(&self, pin: &Pad, other: &Pad) -> Option<Track> {

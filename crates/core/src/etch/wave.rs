@@ -24,6 +24,11 @@ pub const LINK_WEIGHT: u32 = 5;
 /// Room for solder between two links of one net, which no rule keeps apart.
 const OWN_GAP: Nm = Nm::from_um(300);
 
+/// A slanted link looks untidy, so it must save something.
+pub fn link_weight(is_slanted: bool) -> u32 {
+    LINK_WEIGHT + 2 * u32::from(is_slanted)
+}
+
 /// For one search of one net.
 pub struct LinkWave<'a> {
     router: &'a Router<'a>,
@@ -79,8 +84,7 @@ impl<'a> LinkWave<'a> {
 
     fn moves(&self, usual: &Moves) -> Moves {
         let plain: [u32; 8] = std::array::from_fn(|direction| [STEP, DIAGONAL_STEP][direction % 2]);
-        // A slanted link looks untidy, so it must save something.
-        let along = |axis: usize| plain[axis] * (LINK_WEIGHT + 2 * (axis as u32 % 2));
+        let along = |axis: usize| plain[axis] * link_weight(axis % 2 == 1);
         let link = |axis| std::array::from_fn(|direction| if direction % AXES == axis { along(axis) } else { BLOCKED });
         Moves {
             layers: LayerSet::first(1 + AXES),

@@ -1,6 +1,9 @@
 //! What a circuit needs of its copper, as plain data. Every entry says what it rests on.
 
+use std::fmt;
+
 use copperwave_board::{Board, FootprintId, LayerSet, NetId, Nm, PadId, Shape};
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub struct Amps(pub f64);
@@ -24,7 +27,8 @@ pub struct Known<T> {
     pub evidence: Evidence,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Role {
     #[default]
     Signal,
@@ -101,7 +105,8 @@ pub struct Domain {
     pub evidence: Evidence,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum KeepOutKind {
     Antenna,
     EdgeFingers,
@@ -144,6 +149,20 @@ pub struct Intent {
     pub edge_margin: Option<Nm>,
     /// Whether the user allows vias in small pads.
     pub vias_in_pads: Option<bool>,
+}
+
+/// Its word in settings and reports.
+impl fmt::Display for Role {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// Its word in settings.
+impl fmt::Display for KeepOutKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 impl NetIntent {

@@ -34,14 +34,17 @@ enum Evidence {
 }
 
 impl Input {
-    pub(crate) fn read(&self) -> Result<Sources, Error> {
-        if let Some(project) = &self.project {
-            if !has_extension(project, PROJECT_EXTENSION) {
-                return Err(Error::ProjectName(project.clone()));
-            }
-            return Ok(Sources::read_with_project(&self.board, project)?);
+    /// For work that the rules do not change.
+    pub(crate) fn read_as_found(&self) -> Result<Sources, Error> {
+        match &self.project {
+            Some(project) if !has_extension(project, PROJECT_EXTENSION) => Err(Error::ProjectName(project.clone())),
+            Some(project) => Ok(Sources::read_with_project(&self.board, project)?),
+            None => Ok(Sources::read(&self.board)?),
         }
-        let sources = Sources::read(&self.board)?;
+    }
+
+    pub(crate) fn read(&self) -> Result<Sources, Error> {
+        let sources = self.read_as_found()?;
         if sources.project.is_none()
             && let Some(project) = evident_project(&self.board, &sources.board)
             // Up to KiCad 5 a board holds its own rules.

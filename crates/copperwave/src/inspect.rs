@@ -1,8 +1,6 @@
 //! Looks at a board's files, and changes none.
 
-use std::path::Path;
-
-use copperwave_pipeline::{Drawing, Sources};
+use copperwave_pipeline::Drawing;
 use copperwave_report::{BoardReport, Picture};
 
 use crate::{Error, Input};
@@ -17,6 +15,7 @@ pub fn check(board: impl Into<Input>) -> Result<BoardReport, Error> {
 }
 
 /// A picture of a board as it is saved, with a thin line for each open connection.
-pub fn draw(board: impl AsRef<Path>, drawing: &Drawing) -> Result<Picture, Error> {
-    Ok(copperwave_pipeline::draw(board.as_ref(), Sources::read(board.as_ref())?, drawing)?)
+pub fn draw(board: impl Into<Input>, drawing: &Drawing) -> Result<Picture, Error> {
+    let input = board.into();
+    Ok(copperwave_pipeline::draw(&input.board, input.read_as_found()?, drawing)?)
 }

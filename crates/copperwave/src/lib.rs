@@ -31,8 +31,8 @@ pub use batch::Batch;
 pub use config::{init, options_in};
 pub use copperwave_board::{Nm, Point, Rect};
 pub use copperwave_pipeline::{
-    Amps, Current, Drawing, Error as InputError, Gap, Hazard, NetCurrent, NetPair, NetRole, NetSettings, NetWidth,
-    Options, Progress, Seconds, Voltage, Volts, Watch, Wave,
+    Amps, Current, Drawing, Error as InputError, Gap, KeepOutKind, NetCurrent, NetPair, NetSettings, NetWidth, Options,
+    Progress, Role, Seconds, Voltage, Volts, Watch, Wave,
 };
 pub use copperwave_report::{
     BoardReport, Bottleneck, Detail, Kind, MeasureReport, NetReport, Picture, Remark, SupplyReport, Verdict, Weight,

@@ -21,6 +21,7 @@ mod stages;
 pub use copperwave_core::clock::Progress;
 pub use copperwave_core::wave::WaveKind;
 pub use job::{Outcome, RouteError, Settings};
-pub use new_pour::{has_pour, pour_clearance, pour_outline};
+pub use new_pour::{NewPour, has_pour};
 pub use pairs::{Miss, PairFigures, measure_pairs, missed_rules};
+pub use reserves::edge_margin;
 pub use stages::route;

@@ -3,6 +3,7 @@
 use copperwave_board::{Board, LayerId, LayerSet, NetId};
 use wildmatch::WildMatch;
 
+use crate::names::nearest;
 use crate::{Error, NetPair, NetWidth, Options};
 
 /// The nets that the user asked for.
@@ -109,16 +110,6 @@ fn matching<T: Copy + Ord>(what: &'static str, named: &[(T, &str)], patterns: &[
 }
 
 fn no_match<T>(what: &'static str, named: &[(T, &str)], typed: &str) -> Error {
-    // People leave out the path of the sheet that KiCad puts before a label.
-    let likeness = |name: &str| {
-        let forms = [name, name.rsplit('/').next().unwrap_or(name)];
-        let [whole, bare] = forms.map(|form| {
-            let (form, typed) = (form.to_lowercase(), typed.to_lowercase());
-            // Jaro's measure misses two swapped letters in a name as short as GND.
-            strsim::jaro(&form, &typed).max(strsim::normalized_damerau_levenshtein(&form, &typed))
-        });
-        whole.max(bare)
-    };
-    let nearest = named.iter().map(|&(_, name)| name).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let nearest = nearest(named.iter().map(|&(_, name)| name), typed);
     Error::NoMatch { what, name: typed.to_owned(), nearest: nearest.map(str::to_owned) }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use copperwave_circuit::Role;
 use serde::Deserialize;
 
 use crate::quantity::{Current, Gap, Voltage};
@@ -11,7 +12,7 @@ use crate::quantity::{Current, Gap, Voltage};
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a table of a net's settings")]
 pub struct NetSettings {
-    pub role: Option<NetRole>,
+    pub role: Option<Role>,
     pub current: Option<Current>,
     pub voltage: Option<Voltage>,
     pub mains: Option<bool>,
@@ -19,27 +20,6 @@ pub struct NetSettings {
     /// The file and the line that it stands on, for errors.
     #[serde(skip)]
     pub origin: Option<(PathBuf, usize)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum NetRole {
-    Signal,
-    Ground,
-    Supply,
-    Heavy,
-    Clock,
-    Rf,
-}
-
-/// A kind of place that copper is kept out of without a rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Hazard {
-    Antenna,
-    EdgeFingers,
-    BreakOffTab,
-    ScoreLine,
 }
 
 /// A current for the nets that match a name or wildcard.

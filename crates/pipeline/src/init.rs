@@ -2,28 +2,27 @@
 
 use std::path::Path;
 
-use copperwave_board::{Board, NetId, Nm};
-use copperwave_circuit::{Domain, Draw, Evidence, Group, Intent, KeepOutKind, Role};
+use copperwave_board::{Board, NetId};
+use copperwave_circuit::{Domain, Draw, Evidence, Group, Intent, Role};
+use copperwave_flow::edge_margin;
 use copperwave_import::Sources;
 use copperwave_report::printable;
 use toml_writer::{ToTomlKey, TomlKeyBuilder};
 
 use crate::error::Error;
 use crate::intent::intent;
+use crate::names::{LISTED, shortened};
 use crate::options::Options;
+use crate::options_file::Keys;
 
 /// Starts each line that is ours to write again.
 const MARK: &str = "#>";
-/// How many names of a long list are given.
-const LISTED: usize = 6;
 
 /// The new text of the settings file at `settings`. All of `old` stays, but for the guesses that it held.
 pub fn init(path: &Path, sources: Sources, settings: &Path, old: &str) -> Result<String, Error> {
     let options = Options::default().with_file(settings, old)?;
     let board = copperwave_import::parse(path, sources)?.board;
-    let stated = old.trim_start_matches('\u{feff}');
-    let fits = |line: &str| Options::default().with_file(settings, &format!("{line}\n{stated}")).is_ok();
-    let mut page = Page { board: &board, intent: &intent(&board, &options)?, fits: &fits, lines: Vec::new() };
+    let mut page = Page { board: &board, intent: &intent(&board, &options)?, stated: Keys::of(old), lines: Vec::new() };
     page.heading(&format!("What copperwave reads in {}.", path.file_name().unwrap_or_default().display()));
     page.remark("To confirm or correct a guess, take the two marks off the start of its line and edit the value.");
     page.remark("`copperwave init` writes the marked lines anew, and keeps all others.");
@@ -52,8 +51,7 @@ fn merged(old: &str, guesses: &[String]) -> String {
 struct Page<'a> {
     board: &'a Board,
     intent: &'a Intent,
-    /// Whether a line may stand above what the file says. TOML lets no dotted key add to a table with a header.
-    fits: &'a dyn Fn(&str) -> bool,
+    stated: Keys<'a>,
     lines: Vec<String>,
 }
 
@@ -74,8 +72,9 @@ impl Page<'_> {
     /// Nothing for what the user has stated.
     fn guess(&mut self, net: NetId, key: &str, value: &str, evidence: &Evidence) {
         if let Evidence::Guessed(reason) = evidence {
-            let table = format!("net.{}", quoted(&self.board.net(net).name));
-            if (self.fits)(&format!("{table}.{key} = {value}")) {
+            let name = &self.board.net(net).name;
+            let table = format!("net.{}", quoted(name));
+            if self.stated.has_room_for(&["net", name, key]) {
                 self.setting(&format!("{table}.{key}"), value, reason);
             } else {
                 self.remark(&format!("For your table [{table}]: {key} = {value}  # {reason}"));
@@ -86,7 +85,7 @@ impl Page<'_> {
     fn board_settings(&mut self, options: &Options) {
         self.heading("The board");
         if options.edge_margin.is_none() {
-            let usual = self.board.rules.minimums.edge_clearance.max(Nm::from_um(300));
+            let usual = self.board.rules.minimums.edge_clearance.max(edge_margin(self.intent));
             self.setting("edge-margin", &quoted(&format!("{usual}mm")), "from new copper to a milled edge");
         }
         if options.vias_in_pads.is_none() {
@@ -97,7 +96,7 @@ impl Page<'_> {
             if let Evidence::Guessed(reason) = &keep_out.evidence {
                 self.remark(&format!("Copper is kept away: {reason}."));
             }
-            kinds.push(quoted(keep_out_word(keep_out.kind)));
+            kinds.push(quoted(&keep_out.kind.to_string()));
         }
         self.lines.dedup();
         kinds.sort_unstable();
@@ -128,14 +127,14 @@ impl Page<'_> {
 
     fn nets(&mut self) {
         let kinds = [
-            (Role::Ground, "ground", "Grounds"),
-            (Role::Supply, "supply", "Supplies"),
-            (Role::Heavy, "heavy", "Other nets that carry current"),
-            (Role::Clock, "clock", "Clocks"),
-            (Role::Rf, "rf", "Radio lines"),
+            (Role::Ground, "Grounds"),
+            (Role::Supply, "Supplies"),
+            (Role::Heavy, "Other nets that carry current"),
+            (Role::Clock, "Clocks"),
+            (Role::Rf, "Radio lines"),
         ];
         let (board, intent) = (self.board, self.intent);
-        for (role, word, heading) in kinds {
+        for (role, heading) in kinds {
             for (index, id) in board.net_ids().filter(|&net| intent.net(net).role() == role).enumerate() {
                 let net = intent.net(id);
                 if index == 0 {
@@ -143,7 +142,7 @@ impl Page<'_> {
                 } else if net.carries_current() {
                     self.lines.push(String::new());
                 }
-                net.role.iter().for_each(|role| self.guess(id, "role", &quoted(word), &role.evidence));
+                net.role.iter().for_each(|known| self.guess(id, "role", &quoted(&role.to_string()), &known.evidence));
                 if let Some(current) = &net.current {
                     let amps = (current.value.0 * 100.0).ceil() / 100.0;
                     self.guess(id, "current", &quoted(&format!("{amps}A")), &current.evidence);
@@ -189,7 +188,7 @@ impl Page<'_> {
     }
 
     fn net_names(&self, nets: &[NetId]) -> String {
-        shortened(nets.iter().map(|&net| &*self.board.net(net).name).collect())
+        shortened(nets.iter().map(|&net| &*self.board.net(net).name))
     }
 
     /// Those with the most current first.
@@ -198,23 +197,7 @@ impl Page<'_> {
         let total = |draws: &[Draw]| (part(&draws[0]), draws.iter().map(|draw| draw.current.0).sum::<f64>());
         let mut parts: Vec<_> = draws.chunk_by(|one, other| part(one) == part(other)).map(total).collect();
         parts.sort_by(|one, other| other.1.total_cmp(&one.1));
-        shortened(parts.iter().map(|&(part, _)| &*self.board.footprint(part).reference).collect())
-    }
-}
-
-fn shortened(names: Vec<&str>) -> String {
-    match names.split_at_checked(LISTED) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
-}
-
-fn keep_out_word(kind: KeepOutKind) -> &'static str {
-    match kind {
-        KeepOutKind::Antenna => "antenna",
-        KeepOutKind::EdgeFingers => "edge-fingers",
-        KeepOutKind::BreakOffTab => "break-off-tab",
-        KeepOutKind::ScoreLine => "score-line",
+        shortened(parts.iter().map(|&(part, _)| &*self.board.footprint(part).reference))
     }
 }
 

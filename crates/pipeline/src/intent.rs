@@ -1,10 +1,10 @@
 //! Reads a board's circuit, with what the options say of it.
 
 use copperwave_board::Board;
-use copperwave_circuit::{Amps, Intent, KeepOutKind, Role, Stated, Statement};
+use copperwave_circuit::{Amps, Intent, Role, Stated, Statement};
 
 use crate::choice::nets_named;
-use crate::circuit_options::{Hazard, NetRole, NetSettings};
+use crate::circuit_options::NetSettings;
 use crate::error::Error;
 use crate::options::Options;
 
@@ -35,7 +35,7 @@ fn stated(board: &Board, options: &Options) -> Result<Stated, Error> {
     }
     Ok(Stated {
         statements,
-        denied_keep_outs: options.ignore.iter().map(|&hazard| keep_out_kind(hazard)).collect(),
+        denied_keep_outs: options.ignore.clone(),
         edge_margin: options.edge_margin.map(|gap| gap.0),
         vias_in_pads: options.vias_in_pads,
     })
@@ -47,30 +47,10 @@ fn statement(board: &Board, pattern: &str, settings: &NetSettings) -> Result<Sta
     let is_mains = settings.voltage.is_some_and(|voltage| voltage.alternating && voltage.volts.0.abs() >= MAINS_VOLTS);
     Ok(Statement {
         nets: nets_named(board, &[pattern.to_owned()])?,
-        role: settings.role.map(role).or(is_idle.then_some(Role::Signal)),
+        role: settings.role.or(is_idle.then_some(Role::Signal)),
         current: current.filter(|_| !is_idle),
         voltage: settings.voltage.map(|voltage| voltage.volts),
         mains: settings.mains.or(is_mains.then_some(true)),
         isolation: settings.isolation.map(|gap| gap.0),
     })
-}
-
-fn role(role: NetRole) -> Role {
-    match role {
-        NetRole::Signal => Role::Signal,
-        NetRole::Ground => Role::Ground,
-        NetRole::Supply => Role::Supply,
-        NetRole::Heavy => Role::Heavy,
-        NetRole::Clock => Role::Clock,
-        NetRole::Rf => Role::Rf,
-    }
-}
-
-fn keep_out_kind(hazard: Hazard) -> KeepOutKind {
-    match hazard {
-        Hazard::Antenna => KeepOutKind::Antenna,
-        Hazard::EdgeFingers => KeepOutKind::EdgeFingers,
-        Hazard::BreakOffTab => KeepOutKind::BreakOffTab,
-        Hazard::ScoreLine => KeepOutKind::ScoreLine,
-    }
 }

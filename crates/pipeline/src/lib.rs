@@ -20,6 +20,7 @@ mod error;
 mod init;
 mod inspect;
 mod intent;
+mod names;
 mod options;
 mod options_file;
 mod pairs;
@@ -31,8 +32,8 @@ mod route;
 mod setback;
 mod vet;
 
-pub use circuit_options::{Hazard, NetCurrent, NetRole, NetSettings};
-pub use copperwave_circuit::{Amps, Volts};
+pub use circuit_options::{NetCurrent, NetSettings};
+pub use copperwave_circuit::{Amps, KeepOutKind, Role, Volts};
 pub use copperwave_flow::Progress;
 pub use copperwave_import::Sources;
 pub use draw::{Drawing, draw};

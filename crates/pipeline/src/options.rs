@@ -5,9 +5,10 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use copperwave_board::Nm;
+use copperwave_circuit::KeepOutKind;
 use serde::Deserialize;
 
-use crate::circuit_options::{Hazard, NetCurrent, NetSettings};
+use crate::circuit_options::{NetCurrent, NetSettings};
 use crate::quantity::{Gap, LENGTH_UNITS, Measure};
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -54,7 +55,7 @@ pub struct Options {
     pub vias_in_pads: Option<bool>,
     /// Places that copper need not keep out of.
     #[cfg_attr(feature = "clap", arg(skip))]
-    pub ignore: Vec<Hazard>,
+    pub ignore: Vec<KeepOutKind>,
     /// Keep every net to its class's width, also those that carry current
     #[cfg_attr(feature = "clap", arg(long))]
     pub class_widths: bool,

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::Error;
+use crate::names::nearest;
 use crate::options::Options;
-use crate::quantity::nearest;
 
 impl Options {
     /// These options, with the gaps filled from the text of a `copperwave.toml`.
@@ -26,6 +27,33 @@ impl Options {
             }
         }
         Ok(self.clone().or(file))
+    }
+}
+
+/// The keys that a valid settings file has, and how it writes their tables.
+pub(crate) struct Keys<'a> {
+    text: &'a str,
+    root: DeTable<'a>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self { text, root: DeTable::parse(text).map(Spanned::into_inner).unwrap_or_default() }
+    }
+
+    /// Whether this dotted key may be added above the file's first table. TOML lets none add to a table that has a
+    /// header or braces.
+    pub fn has_room_for(&self, key: &[&str]) -> bool {
+        let mut table = &self.root;
+        for &part in key {
+            let Some(value) = table.get(part) else { return true };
+            let is_closed = self.text.get(value.span()).is_some_and(|written| written.starts_with(['[', '{']));
+            match value.get_ref() {
+                DeValue::Table(inner) if !is_closed => table = inner,
+                _ => break,
+            }
+        }
+        false
     }
 }
 

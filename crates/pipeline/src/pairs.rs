@@ -7,6 +7,7 @@ use copperwave_layout::Layout;
 use copperwave_report::{Kind, PairReport, Remark};
 
 use crate::choice::Choice;
+use crate::names::shortened;
 
 /// A track that leaves its partner for less than this is not worth a remark.
 const NOTABLE_PARTING: Nm = Nm::from_um(1000);
@@ -71,12 +72,7 @@ fn missed(board: &Board, miss: &Miss, choice: &Choice) -> Remark {
 
 /// No success is claimed for a chosen net under a rule that KiCad enforces and we cannot.
 fn on_delay(board: &Board, rule: &LengthRule, choice: &Choice) -> Remark {
-    const NAMED: usize = 6;
-    let names: Vec<_> = rule.nets.iter().take(NAMED).map(|&net| board.net(net).name.as_str()).collect();
-    let nets = match rule.nets.len() {
-        count if count > NAMED => format!("{} and {} more nets", names.join(", "), count - NAMED),
-        _ => names.join(", "),
-    };
+    let nets = shortened(rule.nets.iter().map(|&net| board.net(net).name.as_str()));
     let text = format!("{} limits a delay, which is not checked; it covers {nets}", rule.source.describe(board));
     if rule.severity != Severity::Error || !rule.nets.iter().any(|&net| choice.includes(Some(net))) {
         return Remark::new(Kind::Note, text);

@@ -2,7 +2,7 @@
 
 use copperwave_board::{LayerSet, NetId};
 use copperwave_circuit::Intent;
-use copperwave_flow::{has_pour, pour_clearance, pour_outline};
+use copperwave_flow::{NewPour, has_pour};
 use copperwave_import::Document;
 use copperwave_report::{Kind, Remark};
 
@@ -48,10 +48,10 @@ pub fn prepare(document: &mut Document, options: &Options, choice: &Choice, inte
 fn add_pour(document: &mut Document, intent: &Intent, net: NetId, edits: &mut Edits) {
     let outer = document.board.outer_layers();
     let covered: LayerSet = outer.iter().filter(|&layer| has_pour(&document.board, net, layer)).collect();
-    let (mut new, clearance) = (LayerSet::NONE, pour_clearance(&document.board, intent, net));
+    let (mut new, pour) = (LayerSet::NONE, NewPour::new(&document.board, intent, net));
     for layer in outer.without(covered).iter() {
-        for outline in pour_outline(&document.board, intent, net, layer) {
-            document.add_pour(net, layer, outline, clearance);
+        for outline in pour.outline(&document.board, layer) {
+            document.add_pour(net, layer, outline, pour.clearance);
             new = new | LayerSet::only(layer);
         }
     }

@@ -6,6 +6,8 @@ use copperwave_board::Nm;
 use copperwave_circuit::{Amps, Volts};
 use serde::Deserialize;
 
+use crate::names::nearest;
+
 /// What is measured, in which units, and how large it may be.
 pub(crate) struct Measure {
     pub what: &'static str,
@@ -44,12 +46,6 @@ impl Measure {
             .then_some((size, unit))
             .ok_or_else(|| format!("the {what} must be from 0 to {most} {}", units[0].0))
     }
-}
-
-/// The first of those that are most like what was typed.
-pub(crate) fn nearest<'n>(names: impl Iterator<Item = &'n str>, typed: &str) -> Option<&'n str> {
-    let unlikeness = |name: &str| -strsim::jaro_winkler(&name.to_lowercase(), &typed.to_lowercase());
-    names.min_by(|one, other| unlikeness(one).total_cmp(&unlikeness(other)))
 }
 
 /// Such as `2.5A` or `500mA`.

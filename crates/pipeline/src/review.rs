@@ -16,6 +16,7 @@ use crate::choice::{Choice, layers_named, net_named};
 use crate::draw::{Drawing, picture};
 use crate::error::Error;
 use crate::intent::intent;
+use crate::names::shortened;
 use crate::options::Options;
 
 /// A board that was reviewed as it is saved.
@@ -94,12 +95,11 @@ fn fill_if_bare(board: &mut Board) -> bool {
 /// The review passes over what is not joined, so its silence on an unrouted board must not read as praise.
 fn open_nets(board: &Board) -> Option<Remark> {
     let connectivity = Connectivity::new(&Layout::new(board), &board.fills);
-    let mut open = board.net_ids().filter(|&net| connectivity.open_count(net) > 0);
-    let first = open.next()?;
-    let name = &board.net(first).name;
-    let text = match open.count() {
-        0 => format!("{name} is not fully joined, so it was reviewed only in part"),
-        more => format!("{name} and {more} more are not fully joined, so they were reviewed only in part"),
+    let open: Vec<_> = board.net_ids().filter(|&net| connectivity.open_count(net) > 0).collect();
+    let (&first, names) = (open.first()?, shortened(open.iter().map(|&net| board.net(net).name.as_str())));
+    let text = match open.len() {
+        1 => format!("{names} is not fully joined, so it was reviewed only in part"),
+        _ => format!("{names} are not fully joined, so they were reviewed only in part"),
     };
     let remedy = Some("copperwave check lists the connections, and copperwave route makes them".to_owned());
     Some(Remark { remedy, ..Remark::new(Kind::Unconnected, text) }.on_net(board, Some(first)))

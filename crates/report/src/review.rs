@@ -1,7 +1,7 @@
 //! A review's findings and figures, by names and in the units that engineers use.
 
 use copperwave_board::{Board, NetId, Nm};
-use copperwave_circuit::{Evidence, Intent, Role};
+use copperwave_circuit::{Evidence, Intent};
 use copperwave_review::{Finding, Measure, Review, Supply, significant};
 
 use crate::record::{BoardReport, Bottleneck, Kind, MeasureReport, NetReport, Remark, SupplyReport, millimetres};
@@ -38,7 +38,7 @@ fn net_reports(board: &Board, intent: &Intent, review: &Review) -> Vec<NetReport
     board.vias.iter().filter_map(|via| via.net).for_each(|net| totals[net.index()].2 += 1);
     let report = |(net, (pads, length, vias)): (NetId, (usize, Nm, usize))| NetReport {
         name: board.net(net).name.clone(),
-        role: role_name(intent.net(net).role()).to_owned(),
+        role: intent.net(net).role().to_string(),
         pads,
         length_mm: (length.mm() * 100.0).round() / 100.0,
         vias,
@@ -49,17 +49,6 @@ fn net_reports(board: &Board, intent: &Intent, review: &Review) -> Vec<NetReport
             .map(|supply| supply_report(board, intent, supply)),
     };
     board.net_ids().zip(totals).filter(|(_, (pads, ..))| *pads > 1).map(report).collect()
-}
-
-fn role_name(role: Role) -> &'static str {
-    match role {
-        Role::Signal => "signal",
-        Role::Ground => "ground",
-        Role::Supply => "supply",
-        Role::Heavy => "heavy",
-        Role::Clock => "clock",
-        Role::Rf => "rf",
-    }
 }
 
 fn supply_report(board: &Board, intent: &Intent, supply: &Supply) -> SupplyReport {

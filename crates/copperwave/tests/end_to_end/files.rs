@@ -126,9 +126,7 @@ fn a_read_only_board_is_routed_but_not_replaced() {
 
 #[cfg(unix)]
 mod unix {
-    use std::io::{BufRead, BufReader, Read};
     use std::os::unix::fs::{PermissionsExt, symlink};
-    use std::process::Stdio;
 
     use super::*;
     use crate::support::laborious_board;
@@ -174,14 +172,7 @@ mod unix {
     fn ctrl_c_writes_the_legal_part_and_exits_130() {
         let folder = Folder::new();
         folder.write("board.kicad_pcb", laborious_board());
-        let mut command = folder.command(PROGRAM);
-        command.args(["route", "board.kicad_pcb", "-v"]).stdout(Stdio::null()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        let mut log = BufReader::new(child.stderr.take().unwrap());
-        log.read_line(&mut String::new()).unwrap();
-        Run::of(folder.command("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
-        log.read_to_string(&mut String::new()).unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(130));
+        folder.interrupt("route board.kicad_pcb");
         folder.run("check board.routed.kicad_pcb").exits(1).says(", 0 problems");
     }
 }

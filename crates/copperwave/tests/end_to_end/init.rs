@@ -36,12 +36,22 @@ fn what_the_file_says_is_kept_and_obeyed() {
 #[test]
 fn guesses_about_a_net_that_has_a_table_still_make_a_valid_file() {
     let folder = Folder::with("microcontroller");
-    folder.write(SETTINGS, "[net.GND]\ncurrent = '1A'\n");
-    folder.run(INIT).exits(0);
-    let text = folder.read(SETTINGS);
-    assert!(text.contains("For your table [net.\"GND\"]: role = \"ground\""), "{text}");
-    folder.write(SETTINGS, text.replace("#>", ""));
-    folder.run(INIT).exits(0);
+    for (old, is_closed) in [
+        ("[net.GND]\ncurrent = '1A'", true),
+        ("\u{feff}[net]\nGND.current = '1A'", true),
+        ("net.GND = { current = '1A' }", true),
+        ("net = { GND = { current = '1A' } }", true),
+        ("net.GND.current = '1A'", false),
+        ("[net.'+3V3']\ncurrent = '1A'", false),
+        ("net.'+3V3'.role = 'supply'\nnet.'+3V3'.current = '0A'", false),
+    ] {
+        folder.write(SETTINGS, old);
+        folder.run(INIT).exits(0);
+        let text = folder.read(SETTINGS);
+        assert_eq!(text.contains("For your table [net.\"GND\"]: role = \"ground\""), is_closed, "{text}");
+        folder.write(SETTINGS, text.replace("#>", ""));
+        folder.run(INIT).exits(0);
+    }
 }
 
 #[test]

@@ -27,6 +27,10 @@ fn a_copy_of_a_board_is_refused_until_it_is_given_its_project() {
         assert!(folder.read(&format!("out/board2.routed.{extension}")) == expected, "{extension}");
     }
     folder.run("check board2.kicad_pcb --project board.kicad_pro").exits(1);
+    folder.write("board-v3.kicad_pcb", folder.read("board.routed.kicad_pcb"));
+    folder.run("draw board-v3.kicad_pcb -o plain.svg").exits(0);
+    folder.run("draw board-v3.kicad_pcb -o drop.svg --drop GND").refuses("give --project");
+    folder.run("draw board-v3.kicad_pcb -o drop.svg --drop GND --project board.kicad_pro").exits(0);
     folder.run("route board2.kicad_pcb --project missing.kicad_pro").refuses("missing.kicad_pro: cannot read");
     folder.run("route board2.kicad_pcb --project board.kicad_pcb").refuses("must be named NAME.kicad_pro");
 }

@@ -56,9 +56,7 @@ fn no_name_steers_the_terminal() {
 #[cfg(unix)]
 mod unix {
     use std::fs;
-    use std::io::{BufRead, BufReader, Read};
     use std::os::unix::fs::PermissionsExt;
-    use std::process::Stdio;
 
     use super::*;
     use crate::support::{PROGRAM, Run, laborious_board};
@@ -99,14 +97,7 @@ mod unix {
     fn ctrl_c_reaches_the_boards_of_a_batch() {
         let folder = Folder::new();
         folder.write("board.kicad_pcb", laborious_board());
-        let mut command = folder.command(PROGRAM);
-        command.args(["route", ".", "--out-dir", "out", "-v"]).stdout(Stdio::null()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        let mut log = BufReader::new(child.stderr.take().unwrap());
-        log.read_line(&mut String::new()).unwrap();
-        Run::of(folder.command("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
-        log.read_to_string(&mut String::new()).unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(130));
+        folder.interrupt("route . --out-dir out");
         assert!(folder.read("out/report.json").contains(r#""cut_short": true"#));
     }
 }

@@ -93,6 +93,23 @@ impl Folder {
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(self.command(PROGRAM).args(arguments.split(' ')))
     }
+
+    /// Presses Ctrl-C once the program has begun to log, and expects exit code 130.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn interrupt(&self, arguments: &str) {
+        use std::io::{BufRead, BufReader, Read};
+        use std::process::Stdio;
+
+        let mut command = self.command(PROGRAM);
+        command.args(arguments.split(' ')).arg("-v").stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut log = BufReader::new(child.stderr.take().unwrap());
+        log.read_line(&mut String::new()).unwrap();
+        Run::of(self.command("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
+        log.read_to_string(&mut String::new()).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+    }
 }
 
 #[derive(Debug)]

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use copperwave::{BoardReport, Drawing, Input, Point, Rect, Verdict, board_path};
+use copperwave::{BoardReport, Drawing, Point, Rect, Verdict, board_path};
 
 use crate::Outcome;
-use crate::review::Currents;
+use crate::flags::{Currents, Project};
 use crate::terminal::{Terminal, print_json};
 
 #[derive(clap::Args)]
@@ -13,9 +13,8 @@ pub struct Check {
     /// Boards or project files
     #[arg(required = true, value_name = "BOARD")]
     boards: Vec<PathBuf>,
-    /// Use the rules of this .kicad_pro and its .kicad_dru [default: those with the board's name]
-    #[arg(long, value_name = "FILE")]
-    project: Option<PathBuf>,
+    #[command(flatten)]
+    project: Project,
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
@@ -25,8 +24,7 @@ impl Check {
     pub fn run(self, terminal: &Terminal) -> Outcome {
         let mut reports = Vec::new();
         for path in self.boards.iter().map(|path| board_path(path)) {
-            let input = Input { board: path.clone(), project: self.project.clone() };
-            let report = copperwave::check(input).unwrap_or_else(|error| {
+            let report = copperwave::check(self.project.input(&path)).unwrap_or_else(|error| {
                 terminal.error(&error);
                 BoardReport::failed(path.display().to_string(), error.to_string())
             });
@@ -46,6 +44,8 @@ impl Check {
 pub struct Draw {
     /// A board or a project file
     board: PathBuf,
+    #[command(flatten)]
+    project: Project,
     /// The picture: NAME.svg or NAME.png
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -74,9 +74,10 @@ impl Draw {
         };
         let drawing = Drawing { width: self.width, window: self.window, layers: self.layers };
         let board = board_path(&self.board);
+        let input = self.project.input(&board);
         let picture = match &self.drop {
-            Some(net) => copperwave::draw_drop(&board, &self.currents.options_for(&board)?, net, &drawing)?,
-            None => copperwave::draw(&board, &drawing)?,
+            Some(net) => copperwave::draw_drop(input, &self.currents.options_for(&board)?, net, &drawing)?,
+            None => copperwave::draw(input, &drawing)?,
         };
         let bytes = if is_png { picture.png()? } else { picture.svg().into_bytes() };
         copperwave::save_file(&self.output, &bytes)?;

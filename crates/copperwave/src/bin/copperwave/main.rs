@@ -1,5 +1,6 @@
 //! The command line: flags in, text and an exit code out.
 
+mod flags;
 mod init;
 mod inspect;
 mod manual;

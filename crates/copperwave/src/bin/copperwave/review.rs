@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use copperwave::{BoardReport, Error, Input, NetCurrent, Options, Reports, Reviewed, board_path};
+use copperwave::{BoardReport, Error, Reports, Reviewed, board_path};
 
 use crate::Outcome;
+use crate::flags::{Currents, Project};
 use crate::terminal::{Terminal, print_json};
 
 const AFTER_HELP: &str = "\
@@ -22,9 +23,8 @@ pub struct Review {
     /// Routed boards, or their project files
     #[arg(required = true, value_name = "BOARD")]
     boards: Vec<PathBuf>,
-    /// Use the rules of this .kicad_pro and its .kicad_dru [default: those with the board's name]
-    #[arg(long, value_name = "FILE")]
-    project: Option<PathBuf>,
+    #[command(flatten)]
+    project: Project,
     #[command(flatten)]
     currents: Currents,
     /// Write report.html, report.json, report.csv and junit.xml into this folder
@@ -33,20 +33,6 @@ pub struct Review {
     /// Print the JSON report instead of the findings
     #[arg(long)]
     json: bool,
-}
-
-#[derive(clap::Args)]
-pub struct Currents {
-    /// Say what current nets carry, in place of a guess, such as 'VBAT=5A' or '+3V3=300mA'
-    #[arg(long, value_name = "NET=CURRENT", value_delimiter = ',')]
-    current: Vec<NetCurrent>,
-}
-
-impl Currents {
-    /// With what the `copperwave.toml` beside a board says.
-    pub fn options_for(&self, board: &Path) -> Result<Options, Error> {
-        copperwave::options_in(board.parent(), &Options { current: self.current.clone(), ..Options::default() })
-    }
 }
 
 impl Review {
@@ -81,7 +67,6 @@ impl Review {
     }
 
     fn review(&self, board: &Path) -> Result<Reviewed, Error> {
-        let input = Input { board: board.to_owned(), project: self.project.clone() };
-        copperwave::review(input, &self.currents.options_for(board)?)
+        copperwave::review(self.project.input(board), &self.currents.options_for(board)?)
     }
 }

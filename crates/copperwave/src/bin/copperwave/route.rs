@@ -6,10 +6,11 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use copperwave::{
-    Batch, BoardReport, Detail, Error, Input, Options, Reports, Routed, Verdict, Watch, board_path, routed_path,
+    Batch, BoardReport, Detail, Error, Options, Reports, Routed, Verdict, Watch, board_path, routed_path,
 };
 
 use crate::Outcome;
+use crate::flags::Project;
 use crate::terminal::{Terminal, print_json};
 
 const INTERRUPTED_EXIT_CODE: u8 = 130;
@@ -35,9 +36,8 @@ pub struct Route {
     /// A board or a project file; with --out-dir, any number of them, and folders
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Use the rules of this .kicad_pro and its .kicad_dru [default: those with the board's name]
-    #[arg(long, value_name = "FILE")]
-    project: Option<PathBuf>,
+    #[command(flatten)]
+    project: Project,
     /// Write the board here [default: NAME.routed.kicad_pcb]
     #[arg(short, long, value_name = "FILE", group = "destination")]
     output: Option<PathBuf>,
@@ -115,12 +115,11 @@ impl Route {
         let output = if self.in_place { Some(board.to_owned()) } else { self.output.clone() };
         let bar = terminal.progress_bar(None);
         let watch = Watch { interrupted: Some(&INTERRUPTED), progress: Some(&|progress| bar.show(progress)) };
-        let input = Input { board: board.to_owned(), project: self.project.clone() };
-        copperwave::route_file(input, output.unwrap_or_else(|| routed_path(board)), &options, watch)
+        copperwave::route_file(self.project.input(board), output.unwrap_or_else(|| routed_path(board)), &options, watch)
     }
 
     fn batch(&self, out_dir: &Path, terminal: &Terminal) -> Outcome {
-        let batch = Batch::find(&self.paths, out_dir)?.with_project(self.project.clone());
+        let batch = Batch::find(&self.paths, out_dir)?.with_project(self.project.file.clone());
         let (folder, program) = (self.report.as_deref().unwrap_or(out_dir), env::current_exe()?);
         Reports::probe(folder)?;
         let worker = || {

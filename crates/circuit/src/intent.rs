@@ -105,6 +105,14 @@ pub struct Domain {
     pub evidence: Evidence,
 }
 
+/// Two sets of nets in a mains domain that have its whole voltage between them, as live and neutral do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Poles {
+    pub sides: [Vec<NetId>; 2],
+    /// The least gap between them, over the surface.
+    pub gap: Known<Nm>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum KeepOutKind {
@@ -144,11 +152,18 @@ pub struct Intent {
     pub buses: Vec<Group>,
     /// Invariant: no net is in two. A net in none belongs to the main circuit.
     pub domains: Vec<Domain>,
+    pub poles: Vec<Poles>,
     pub keep_outs: Vec<KeepOut>,
     /// The gap that the user wants from a milled edge.
     pub edge_margin: Option<Nm>,
     /// Whether the user allows vias in small pads.
     pub vias_in_pads: Option<bool>,
+}
+
+impl Role {
+    pub fn carries_current(self) -> bool {
+        matches!(self, Self::Ground | Self::Supply | Self::Heavy)
+    }
 }
 
 /// Its word in settings and reports.
@@ -171,7 +186,7 @@ impl NetIntent {
     }
 
     pub fn carries_current(&self) -> bool {
-        matches!(self.role(), Role::Ground | Role::Supply | Role::Heavy)
+        self.role().carries_current()
     }
 }
 

@@ -10,6 +10,7 @@ pub struct Statement {
     pub nets: Vec<NetId>,
     /// [`Role::Signal`] denies every other role.
     pub role: Option<Role>,
+    /// Zero makes a signal of a net. More overrules an earlier word that it carries none.
     pub current: Option<Amps>,
     pub voltage: Option<Volts>,
     pub mains: Option<bool>,
@@ -36,5 +37,25 @@ impl Stated {
             }
         }
         values
+    }
+
+    pub(crate) fn currents(&self, nets: usize) -> Vec<Option<Amps>> {
+        let currents = self.by_net(nets, |statement| statement.current).into_iter();
+        currents.map(|current| current.filter(|amps| amps.0 > 0.0)).collect()
+    }
+
+    pub(crate) fn roles(&self, nets: usize) -> Vec<Option<Role>> {
+        let mut roles: Vec<Option<Role>> = vec![None; nets];
+        for statement in &self.statements {
+            for net in &statement.nets {
+                let role = &mut roles[net.index()];
+                *role = statement.role.or(match statement.current {
+                    Some(Amps(0.0)) => Some(Role::Signal),
+                    Some(_) => role.filter(|role| role.carries_current()),
+                    None => *role,
+                });
+            }
+        }
+        roles
     }
 }

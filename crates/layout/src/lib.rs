@@ -23,4 +23,4 @@ pub use creepage::Creep;
 pub use fill_index::FillIndex;
 pub use layout::{CopperId, Layout, Owner, Part, Role};
 pub use obstruction::{Obstruction, Spacing};
-pub use separation::{DomainId, Separations};
+pub use separation::{DomainId, Opposed, Separations};

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use copperwave_board::Nm;
+use copperwave_circuit::Role;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -21,6 +22,10 @@ pub enum Error {
     WidthRefused { net: String, asked: Nm, allowed: Nm },
     #[error("no current is known to flow through the copper of net {0}; route it, or give it one with --current")]
     NoCurrent(String),
+    #[error(
+        "the role `{role}` of {nets} does not go with its current; a ground, a supply or a heavy net has one, and no other"
+    )]
+    RoleAgainstCurrent { nets: String, role: Role },
     #[error("net {0} is named in more than one pair")]
     PairedTwice(String),
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use copperwave_board::{Board, NetId};
-use copperwave_circuit::{Domain, Draw, Evidence, Group, Intent, Role};
+use copperwave_board::{Board, LayerId, NetId};
+use copperwave_circuit::{Amps, Domain, Draw, Evidence, Group, Intent, Poles, Role};
 use copperwave_flow::edge_margin;
 use copperwave_import::Sources;
 use copperwave_report::printable;
+use copperwave_review::{significant, track_capacity, via_capacity};
 use toml_writer::{ToTomlKey, TomlKeyBuilder};
 
 use crate::error::Error;
@@ -29,6 +30,7 @@ pub fn init(path: &Path, sources: Sources, settings: &Path, old: &str) -> Result
     page.board_settings(&options);
     page.domains();
     page.nets();
+    page.presets();
     page.parts();
     Ok(merged(old, &page.lines))
 }
@@ -123,6 +125,21 @@ impl Page<'_> {
                 (None, Evidence::Stated) => {}
             }
         }
+        for Poles { sides, gap } in &self.intent.poles {
+            let [one, other] = sides.each_ref().map(|nets| self.net_names(nets));
+            self.heading(&format!("Live and neutral, which need {} mm: {one} against {other}", gap.value));
+        }
+    }
+
+    /// To set beside the currents.
+    fn presets(&mut self) {
+        let (board, amps) = (self.board, |amps: Amps| significant(amps.0));
+        let tracks = board.presets.track_widths.iter();
+        let tracks = tracks.map(|&width| format!("{width} mm: {} A", amps(track_capacity(board, LayerId(0), width))));
+        self.list("The project's track widths, and what they carry on the front for a rise of 10 °C", tracks.collect());
+        let vias = board.presets.vias.iter();
+        let vias = vias.map(|via| format!("{}/{} mm: {} A", via.diameter, via.drill, amps(via_capacity(via.drill))));
+        self.list("The project's vias, and what they carry", vias.collect());
     }
 
     fn nets(&mut self) {
@@ -180,10 +197,14 @@ impl Page<'_> {
             ("Pairs", intent.pairs.iter().map(group).collect()),
             ("Buses", intent.buses.iter().map(group).collect()),
         ];
-        for (heading, mut names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
-            names.dedup();
+        lists.into_iter().for_each(|(heading, names)| self.list(heading, names));
+    }
+
+    fn list(&mut self, heading: &str, mut entries: Vec<String>) {
+        entries.dedup();
+        if !entries.is_empty() {
             self.heading(heading);
-            names.chunks(LISTED).for_each(|names| self.remark(&format!("  {}", names.join("; "))));
+            entries.chunks(LISTED).for_each(|entries| self.remark(&format!("  {}", entries.join("; "))));
         }
     }
 

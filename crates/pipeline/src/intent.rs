@@ -1,7 +1,7 @@
 //! Reads a board's circuit, with what the options say of it.
 
 use copperwave_board::Board;
-use copperwave_circuit::{Amps, Intent, Role, Stated, Statement};
+use copperwave_circuit::{Intent, Stated, Statement};
 
 use crate::choice::nets_named;
 use crate::circuit_options::NetSettings;
@@ -43,12 +43,16 @@ fn stated(board: &Board, options: &Options) -> Result<Stated, Error> {
 
 fn statement(board: &Board, pattern: &str, settings: &NetSettings) -> Result<Statement, Error> {
     let current = settings.current.map(|current| current.0);
-    let is_idle = current == Some(Amps(0.0));
+    if let Some(role) =
+        settings.role.filter(|role| current.is_some_and(|amps| role.carries_current() != (amps.0 > 0.0)))
+    {
+        return Err(Error::RoleAgainstCurrent { nets: pattern.to_owned(), role });
+    }
     let is_mains = settings.voltage.is_some_and(|voltage| voltage.alternating && voltage.volts.0.abs() >= MAINS_VOLTS);
     Ok(Statement {
         nets: nets_named(board, &[pattern.to_owned()])?,
-        role: settings.role.or(is_idle.then_some(Role::Signal)),
-        current: current.filter(|_| !is_idle),
+        role: settings.role,
+        current,
         voltage: settings.voltage.map(|voltage| voltage.volts),
         mains: settings.mains.or(is_mains.then_some(true)),
         isolation: settings.isolation.map(|gap| gap.0),

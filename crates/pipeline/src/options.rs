@@ -21,13 +21,13 @@ const WIDTH: Measure = Measure { what: "width", units: LENGTH_UNITS, most: 50.0 
 #[cfg_attr(feature = "clap", command(next_help_heading = "What to route", about = None, long_about = None))]
 pub struct Options {
     /// Route only these nets: names or wildcards, separated by commas
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NETS", value_delimiter = ','))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NETS", value_delimiter = ',', allow_hyphen_values = true))]
     pub nets: Vec<String>,
     /// Route only the nets of these classes, and any given by --nets
     #[cfg_attr(feature = "clap", arg(long, value_name = "CLASSES", value_delimiter = ','))]
     pub classes: Vec<String>,
     /// Leave these nets alone
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NETS", value_delimiter = ','))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NETS", value_delimiter = ',', allow_hyphen_values = true))]
     pub skip_nets: Vec<String>,
     /// Lay tracks only on these layers, such as B.Cu
     #[cfg_attr(feature = "clap", arg(long, value_name = "LAYERS", value_delimiter = ','))]
@@ -39,10 +39,16 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(long))]
     pub repair: bool,
     /// Give nets a track width, such as 'VCC=0.8mm' or '+*=30mil'
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NET=WIDTH", value_delimiter = ','))]
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "NET=WIDTH", value_delimiter = ',', allow_hyphen_values = true)
+    )]
     pub width: Vec<NetWidth>,
     /// Say what current nets carry, in place of a guess, such as 'VBAT=5A' or '+3V3=300mA'
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NET=CURRENT", value_delimiter = ','))]
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "NET=CURRENT", value_delimiter = ',', allow_hyphen_values = true)
+    )]
     pub current: Vec<NetCurrent>,
     /// What is known of nets, by name or wildcard.
     #[cfg_attr(feature = "clap", arg(skip))]
@@ -60,10 +66,10 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(long))]
     pub class_widths: bool,
     /// Route two nets as a differential pair, whatever their names; may be repeated
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NET,NET"))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NET,NET", allow_hyphen_values = true))]
     pub pair: Vec<NetPair>,
     /// Add a pour of this net on each outer layer that lacks one
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NET"))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NET", allow_hyphen_values = true))]
     pub pour: Option<String>,
     /// Route on one side without plated holes, with wire links where that is not enough
     #[cfg_attr(feature = "clap", arg(long, conflicts_with = "wave"))]

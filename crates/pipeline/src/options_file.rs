@@ -6,7 +6,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::Error;
-use crate::names::nearest;
+use crate::names::{is_slip_for, nearest};
 use crate::options::Options;
 
 impl Options {
@@ -57,12 +57,16 @@ impl<'a> Keys<'a> {
     }
 }
 
-/// For an unknown key or word, serde lists all the right ones. The nearest is of more help.
+/// For an unknown key or word, serde lists all the right ones. After a slip, the nearest is of more help.
 fn with_suggestion(message: &str) -> String {
+    if message.starts_with("invalid unquoted key") {
+        return format!("{message}; put a net's name in quotes, as in net.\"+5V\".current");
+    }
     let suggested = message.strip_prefix("unknown ").and_then(|_| message.rsplit_once(", expected ")).and_then(
         |(complaint, listed)| {
-            let near = nearest(listed.split('`').skip(1).step_by(2), complaint.split('`').nth(1)?)?;
-            Some(format!("{complaint}; did you mean `{near}`?"))
+            let typed = complaint.split('`').nth(1)?;
+            let near = nearest(listed.split('`').skip(1).step_by(2), typed)?;
+            is_slip_for(near, typed).then(|| format!("{complaint}; did you mean `{near}`?"))
         },
     );
     suggested.unwrap_or_else(|| message.to_owned())

@@ -16,10 +16,12 @@ pub(crate) struct Measure {
     pub most: f64,
 }
 
-pub(crate) const LENGTH_UNITS: &[(&str, f64)] = &[("mm", 1.0), ("mil", 0.0254), ("mils", 0.0254)];
+pub(crate) const LENGTH_UNITS: &[(&str, f64)] =
+    &[("mm", 1.0), ("mil", 0.0254), ("mils", 0.0254), ("um", 0.001), ("µm", 0.001), ("in", 25.4)];
 
 const GAP: Measure = Measure { what: "gap", units: LENGTH_UNITS, most: 100.0 };
-const CURRENT: Measure = Measure { what: "current", units: &[("A", 1.0), ("mA", 0.001)], most: 1000.0 };
+const CURRENT: Measure =
+    Measure { what: "current", units: &[("A", 1.0), ("mA", 0.001), ("uA", 1e-6), ("µA", 1e-6)], most: 1000.0 };
 const VOLTAGE: Measure = Measure {
     what: "voltage",
     units: &[("V", 1.0), ("VAC", 1.0), ("VDC", 1.0), ("kV", 1000.0), ("mV", 0.001)],
@@ -30,8 +32,8 @@ impl Measure {
     /// The size in the first unit, from zero to the most, and the unit that was used.
     pub fn parse(&self, text: &str) -> Result<(f64, &'static str), String> {
         let Self { what, units, most } = self;
-        let number = text.trim().trim_end_matches(char::is_alphabetic);
-        let (typed, number) = (&text.trim()[number.len()..], number.trim());
+        let number = text.trim_end_matches(|letter: char| letter.is_alphabetic() || letter.is_whitespace());
+        let (typed, number) = (&text[number.len()..].split_whitespace().collect::<String>(), number.trim());
         let names = || units.iter().map(|&(name, _)| name);
         let usual = names().take(2).collect::<Vec<_>>().join(" or ");
         let Some(&(unit, scale)) = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed)) else {

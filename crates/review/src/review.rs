@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::network::{DropMap, Flow, NetCopper, Network};
 use crate::networks::Networks;
 use crate::outcome::Review;
-use crate::topics::{crystals, exposed_pads, isolation, keep_outs, loops, slots, stated, supplies};
+use crate::topics::{crystals, exposed_pads, isolation, keep_outs, loops, poles, slots, stated, supplies};
 
 /// Judges the board's own tracks, vias and fills. What no copper joins is passed over: that is for the checker to tell.
 pub fn review(board: &Board, intent: &Intent) -> Review {
@@ -16,7 +16,8 @@ pub fn review(board: &Board, intent: &Intent) -> Review {
         let topics: [fn(&Board, &Intent, &Networks) -> Review; 3] = [supplies::review, loops::review, slots::review];
         topics.into_par_iter().map(|topic| topic(board, intent, &networks)).collect::<Vec<_>>()
     };
-    let topics = [isolation::review, crystals::review, exposed_pads::review, keep_outs::review, stated::review];
+    let topics =
+        [isolation::review, poles::review, crystals::review, exposed_pads::review, keep_outs::review, stated::review];
     let (electrical, geometrical) = rayon::join(through_copper, || topics.map(|topic| topic(board, intent)));
     let mut whole = Review::default();
     for part in electrical.into_iter().chain(geometrical) {

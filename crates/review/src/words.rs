@@ -12,6 +12,12 @@ pub fn rough(value: f64) -> f64 {
     if value.abs() >= 10.0 { value.round() } else { format!("{value:.1e}").parse().unwrap_or(value) }
 }
 
+/// The same, but never less: for a size that is advised.
+pub fn rough_up(value: f64) -> f64 {
+    let step = 10_f64.powf(value.log10().floor() - 1.0).min(1.0);
+    rough((value / step).ceil() * step)
+}
+
 pub fn net_name(board: &Board, net: NetId) -> &str {
     &board.net(net).name
 }

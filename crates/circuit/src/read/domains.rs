@@ -10,7 +10,7 @@ use super::links::is_coil;
 use super::netlist::{Netlist, Part};
 use super::parts::Kind;
 use super::roles::Roles;
-use super::voltages::{self, HIGH};
+use super::voltages::{self, USUAL_MAINS};
 use super::{values, words};
 use crate::intent::{Domain, Evidence, Known, Volts};
 use crate::stated::Stated;
@@ -32,24 +32,19 @@ pub(super) fn find(
     netlist: &Netlist,
     roles: &Roles,
     voltages: &[Option<Known<Volts>>],
+    mains: &[Option<Evidence>],
     stated: &Stated,
 ) -> Vec<Domain> {
     let count = netlist.board.nets.len();
     let said_mains = stated.by_net(count, |statement| statement.mains);
-    let mains = mains_nets(netlist, &said_mains);
-    let mut islands = islands(netlist, roles, &mains);
+    let mut islands = islands(netlist, roles, mains);
     for island in islands.iter_mut().filter(|island| island.mains != Some(Evidence::Stated)) {
         island.mains.take_if(|_| island.nets.iter().any(|net| said_mains[net.index()] == Some(false)));
     }
     // Logic that hangs on the mains, as behind a dropping capacitor, has no safe side to be kept from.
     let is_safe = |island: &Island| island.mains.is_none() && island.pads > island.nets.len() && island.nets.len() > 1;
     let main = (0..islands.len()).max_by_key(|&index| (is_safe(&islands[index]), islands[index].pads));
-    let highest = |nets: &[NetId]| {
-        let known = nets.iter().filter_map(|net| voltages[net.index()].as_ref());
-        known
-            .max_by(|one, other| one.value.0.abs().total_cmp(&other.value.0.abs()))
-            .filter(|known| known.value.0.abs() > HIGH)
-    };
+    let highest = |nets: &[NetId]| voltages::highest(voltages, nets);
     let working_gap =
         |known: &Known<Volts>| Known { value: voltages::working_gap(known.value.0), evidence: known.evidence.clone() };
     let mains_domain = |nets: Vec<NetId>, evidence: Evidence| {
@@ -73,7 +68,7 @@ pub(super) fn find(
             (is_live, _) => {
                 for net in island.nets.into_iter().filter(|&net| netlist.pads(net).len() > 1) {
                     let as_mains = mains[net.index()].clone().filter(|_| is_live.is_some());
-                    let as_mains = as_mains.map(|evidence| Known { value: Volts(230.0), evidence });
+                    let as_mains = as_mains.map(|evidence| Known { value: Volts(USUAL_MAINS), evidence });
                     if let Some(known) = highest(&[net]).or(as_mains.as_ref()) {
                         let evidence = known.evidence.clone();
                         domains.push(Domain { nets: vec![net], gap: Some(working_gap(known)), mains: false, evidence });
@@ -87,8 +82,15 @@ pub(super) fn find(
     domains
 }
 
+/// Whether a part is of a kind that is put across the mains.
+pub(super) fn is_for_mains(part: &Part) -> bool {
+    matches!(part.kind, Kind::Terminal | Kind::PowerJack | Kind::Clamp | Kind::Transformer | Kind::IsolatedSupply)
+        || part.kind == Kind::Connector && part.pins <= 3
+}
+
 /// For each net, why it is taken for mains.
-fn mains_nets(netlist: &Netlist, said: &[Option<bool>]) -> Vec<Option<Evidence>> {
+pub(super) fn mains_nets(netlist: &Netlist, stated: &Stated) -> Vec<Option<Evidence>> {
+    let said = stated.by_net(netlist.board.nets.len(), |statement| statement.mains);
     let is_only = |net: NetId, table: &words::Table| {
         let text = &netlist.name(net).text;
         let is_filler = |word: &str| matches!(word, "AC" | "IN" | "OUT");
@@ -96,10 +98,6 @@ fn mains_nets(netlist: &Netlist, said: &[Option<bool>]) -> Vec<Option<Evidence>>
             && words::words(text).all(|word| is_filler(word) || table.finds(word) && !word.ends_with(char::is_numeric))
     };
     let meets_chip = |net| netlist.parts_on(net).any(|part| part.kind == Kind::Chip);
-    let is_for_mains = |part: &Part| {
-        matches!(part.kind, Kind::Terminal | Kind::PowerJack | Kind::Clamp | Kind::Transformer | Kind::IsolatedSupply)
-            || part.kind == Kind::Connector && part.pins <= 3
-    };
     let why = |net: NetId| {
         let name = netlist.name(net);
         let is_alternating = known::ALTERNATING.finds(&name.text);

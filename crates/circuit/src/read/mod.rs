@@ -15,6 +15,7 @@ mod names;
 mod netlist;
 mod parts;
 mod pins;
+mod poles;
 mod power;
 mod roles;
 mod shunts;
@@ -41,7 +42,10 @@ pub fn read(board: &Board, stated: &Stated) -> Intent {
     let links = links::follow(&netlist, &mut roles);
     drives::find(&netlist, &mut roles, &converters);
     let voltages = voltages::find(&netlist, &links, stated);
-    let domains = domains::find(&netlist, &roles, &voltages, stated);
+    let mains = domains::mains_nets(&netlist, stated);
+    let domains = domains::find(&netlist, &roles, &voltages, &mains, stated);
+    let poles = domains.iter().filter(|domain| domain.mains);
+    let poles = poles.flat_map(|domain| poles::find(&netlist, domain, &voltages, &mains)).collect();
     let crystals = signals::find(&netlist, &mut roles);
     let shunts = shunts::find(&netlist, &roles);
     let flows = currents::estimate(&netlist, &roles, &links, &converters, &shunts, stated);
@@ -60,6 +64,7 @@ pub fn read(board: &Board, stated: &Stated) -> Intent {
         pairs,
         buses,
         domains,
+        poles,
         keep_outs: keep_outs::find(&netlist, stated),
         edge_margin: stated.edge_margin,
         vias_in_pads: stated.vias_in_pads,

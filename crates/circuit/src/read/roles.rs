@@ -18,11 +18,11 @@ pub(super) struct Roles {
 impl Roles {
     pub fn stated(netlist: &Netlist, stated: &Stated) -> Self {
         let count = netlist.board.nets.len();
-        let known = stated.by_net(count, |statement| statement.role).into_iter();
+        let known = stated.roles(count).into_iter();
         Self {
             known: known.map(|role| role.map(|value| Known { value, evidence: Evidence::Stated })).collect(),
             lone: netlist.board.net_ids().map(|net| netlist.pads(net).len() < 2).collect(),
-            stated_current: stated.by_net(count, |statement| statement.current).iter().map(Option::is_some).collect(),
+            stated_current: stated.currents(count).iter().map(Option::is_some).collect(),
         }
     }
 
@@ -45,7 +45,7 @@ impl Roles {
     }
 
     pub fn carries_current(&self, net: NetId) -> bool {
-        self.is_ground(net) || self.is_live(net)
+        self.of(net).carries_current()
     }
 
     /// Whether the net took the role.

@@ -1,6 +1,6 @@
 //! The voltage of each net, where the user or its name gives one, and the gap that a voltage needs.
 
-use copperwave_board::Nm;
+use copperwave_board::{NetId, Nm};
 
 use super::links::Link;
 use super::netlist::Netlist;
@@ -8,7 +8,9 @@ use crate::intent::{Evidence, Known, Volts};
 use crate::stated::Stated;
 
 /// Above this many volts a net needs more room than the usual rules give.
-pub(super) const HIGH: f64 = 60.0;
+const HIGH: f64 = 60.0;
+/// The volts of mains whose voltage is not known.
+pub(super) const USUAL_MAINS: f64 = 230.0;
 
 pub(super) fn find(netlist: &Netlist, links: &[Link], stated: &Stated) -> Vec<Option<Known<Volts>>> {
     let board = netlist.board;
@@ -40,6 +42,14 @@ pub(super) fn find(netlist: &Netlist, links: &[Link], stated: &Stated) -> Vec<Op
     voltages
 }
 
+/// The greatest voltage among some nets, if it is a high one.
+pub(super) fn highest<'v>(voltages: &'v [Option<Known<Volts>>], nets: &[NetId]) -> Option<&'v Known<Volts>> {
+    let known = nets.iter().filter_map(|net| voltages[net.index()].as_ref());
+    known
+        .max_by(|one, other| one.value.0.abs().total_cmp(&other.value.0.abs()))
+        .filter(|known| known.value.0.abs() > HIGH)
+}
+
 /// The spacing that IPC-2221 gives for bare outer conductors. Pads are bare, and solder mask is no sure insulation.
 pub(super) fn working_gap(volts: f64) -> Nm {
     Nm::from_mm(match volts.abs() {
@@ -51,9 +61,9 @@ pub(super) fn working_gap(volts: f64) -> Nm {
 }
 
 /// Twice the basic creepage of the safety standards for a board indoors, as is asked between mains and what can be
-/// touched. An unknown voltage counts as 230 V.
+/// touched.
 pub(super) fn mains_gap(volts: Option<f64>) -> Nm {
-    Nm::from_mm(match volts.map_or(230.0, f64::abs) {
+    Nm::from_mm(match volts.map_or(USUAL_MAINS, f64::abs) {
         ..=125.0 => 3.0,
         ..=250.0 => 5.0,
         volts => (volts * 0.02).min(100.0),

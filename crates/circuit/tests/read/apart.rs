@@ -1,7 +1,7 @@
 //! Isolated sides, mains and other high voltages.
 
 use copperwave_board::Nm;
-use copperwave_circuit::{Evidence, Statement, Volts};
+use copperwave_circuit::{Evidence, Poles, Statement, Volts};
 
 use crate::sketch::Circuit;
 
@@ -55,6 +55,27 @@ fn mains_reaches_all_that_is_joined_to_it_except_earth() {
     assert_eq!((domains(&low)[0].1, &low.intent.domains[0].evidence), (Some(3.0), &Evidence::Stated));
     let denied = circuit.stating(&["N-4"], Statement { mains: Some(false), ..Statement::default() });
     assert_eq!(domains(&denied), [(vec!["AC_L", "AC_N", "N-3", "N-4"], None, false)]);
+}
+
+#[test]
+fn live_and_neutral_are_told_from_what_is_in_series_or_rides_on_them() {
+    let circuit = relay(
+        "3=N-3 4=N-4
+        J1 in TerminalBlock 3x3 1=AC_L 2=AC_N 3=GND
+        F1 2A Fuse 1=AC_L 2=N-3
+        J2 out TerminalBlock 3x3 1=N-4 2=AC_N
+        R1 470k R_1206 1=N-3 2=N-5
+        D2 5V1 D_Zener 1=N-5 2=AC_N",
+    );
+    let sides = |poles: &Poles| {
+        let mut sides = poles.sides.each_ref().map(|nets| circuit.names(nets).join(" "));
+        sides.sort();
+        (sides.join(" against "), poles.gap.value.mm())
+    };
+    let mut found: Vec<_> = circuit.intent.poles.iter().map(sides).collect();
+    found.sort_by(|one, other| one.0.cmp(&other.0));
+    assert_eq!(found, [("AC_L N-3 against AC_N".to_owned(), 1.25), ("AC_N against N-4".to_owned(), 1.25)]);
+    assert_eq!(relay("3=COM 4=NO\nJ1 out TerminalBlock 3x3 1=COM 2=NO").intent.poles, []);
 }
 
 #[test]

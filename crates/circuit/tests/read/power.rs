@@ -199,6 +199,16 @@ fn the_user_can_deny_a_role_or_give_a_signal_a_current() {
 }
 
 #[test]
+fn a_stated_current_has_ends_even_among_parts_that_take_none() {
+    let circuit = Circuit::new(
+        "U1 NE555 DIP-8 1=GND 2=A 3=OUT 8=VCC\nR1 1k R_0603 1=OUT 2=A\nR2 10k R_0603 1=OUT 2=B\nC1 1n C_0603 1=OUT 2=B",
+    );
+    let stated = circuit.stating(&["OUT"], Statement { current: Some(Amps(2.0)), ..Statement::default() });
+    assert_eq!(stated.pads(&stated.net("OUT").sources), ["U1.3"]);
+    assert_eq!(stated.pads(&stated.net("OUT").loads), ["R1.1", "R2.1"]);
+}
+
+#[test]
 fn copper_that_routing_adds_is_no_evidence() {
     let copper = r#"
         (segment (start 1 1) (end 9 1) (width 3) (layer "F.Cu") (net "N-7"))

@@ -43,7 +43,6 @@ fn guesses_about_a_net_that_has_a_table_still_make_a_valid_file() {
         ("net = { GND = { current = '1A' } }", true),
         ("net.GND.current = '1A'", false),
         ("[net.'+3V3']\ncurrent = '1A'", false),
-        ("net.'+3V3'.role = 'supply'\nnet.'+3V3'.current = '0A'", false),
     ] {
         folder.write(SETTINGS, old);
         folder.run(INIT).exits(0);
@@ -74,6 +73,12 @@ fn a_wrong_setting_is_an_error_with_its_line_and_the_nearest_right_one() {
         ("net.GND.current = 2", "the current needs a unit, A or mA"),
         ("net.GND.isolation = '-1mm'", "the gap must be from 0 to 100 mm"),
         ("net.GDN.role = 'ground'", "no net matches 'GDN'; did you mean 'GND'?"),
+        ("net.GND.role = 'power'", "unknown variant `power`, expected one of `signal`, `ground`, `supply`"),
+        ("net.GND = { role = 'signal', current = '1A' }", "the role `signal` of GND does not go with its current"),
+        (
+            "net.+3V3.current = '1A'",
+            "invalid unquoted key, expected letters, numbers, `-`, `_`; put a net's name in quotes",
+        ),
         ("ignore = ['antena']", "unknown variant `antena`; did you mean `antenna`?"),
     ] {
         let text = format!("# Mine.\n{line}\n");
@@ -91,4 +96,23 @@ fn the_flag_for_a_current_needs_a_net_and_a_unit() {
     folder.run("route board.kicad_pcb --current GND=5").refuses("needs a unit");
     folder.run("route board.kicad_pcb --current GDN=5A").refuses("did you mean 'GND'?");
     folder.run("route board.kicad_pcb --current GND=100mA").exits(0);
+}
+
+#[test]
+fn units_are_read_as_people_type_them() {
+    let folder = Folder::with("power/mains-relay");
+    folder.write(SETTINGS, "edge-margin = '500 µm'\ncurrent = ['GND=200uA']\nnet.'/AC_L'.voltage = '120 V AC'\n");
+    folder.run(INIT).exits(0);
+    let text = folder.read(SETTINGS);
+    assert!(text.contains("isolation = \"3mm\"") && text.contains("neutral, which need 0.6 mm"), "{text}");
+}
+
+#[test]
+fn the_projects_presets_are_listed_with_what_they_carry() {
+    let folder = Folder::with("timer");
+    let presets = r#"{"track_widths": [0, 1], "via_dimensions": [{"diameter": 0.6, "drill": 0.3}]}"#;
+    folder.write("board.kicad_pro", format!(r#"{{"board": {{"design_settings": {presets}}}}}"#));
+    folder.run(INIT).exits(0);
+    let text = folder.read(SETTINGS);
+    assert!(text.contains("#   1 mm: 2.39 A\n") && text.contains("#   0.6/0.3 mm: 1.53 A\n"), "{text}");
 }

@@ -105,6 +105,21 @@ fn a_new_pour_keeps_its_gap_from_a_live_track_of_the_users_and_an_unused_live_pi
 }
 
 #[test]
+fn a_small_part_on_the_mains_does_not_bring_live_near_to_neutral() {
+    let folder = Folder::with("power/mains-relay");
+    let board = folder.board("board.kicad_pcb");
+    let pad = |number: i32, name: &str| {
+        let (x, code) = (f64::from(number) * 1.4, net(&board, name).index() + 1);
+        format!(r#"(pad "{number}" smd rect (at {x} 0) (size 0.9 0.9) (layers "F.Cu") (net {code} "{name}"))"#)
+    };
+    let pads = pad(1, "/FUSED") + &pad(2, "/SWITCHED");
+    folder.add_items(&format!(r#"(footprint "R" (layer "F.Cu") (at 122.9 100) (property "Reference" "R9") {pads})"#));
+    let board = routed(&folder, "");
+    assert!(least_gap(&board, &["/FUSED"], &["/SWITCHED"]) < 0.6);
+    assert!(least_gap(&board, &["/AC_L", "/FUSED", "/SWITCHED"], &["/AC_N"]) >= 1.249);
+}
+
+#[test]
 fn a_new_pour_of_neutral_keeps_away_from_live() {
     let board = routed(&Folder::with("power/mains-relay"), "--pour /AC_N");
     assert!(least_gap(&board, &["/AC_L", "/FUSED"], &["/AC_N"]) > 2.0);

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use copperwave_board::rules::Source;
 use copperwave_board::{Board, Compromise, CompromiseKind, NetId, Nm, Rect, Shape};
-use copperwave_circuit::Intent;
+use copperwave_circuit::{Intent, Poles};
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
 use copperwave_core::negotiate::Participant;
@@ -15,7 +15,7 @@ use copperwave_core::net::Plan;
 use copperwave_core::params::STEP;
 use copperwave_core::state::Router;
 use copperwave_grid::Toll;
-use copperwave_layout::{DomainId, Layout, Role, Separations};
+use copperwave_layout::{DomainId, Layout, Opposed, Role, Separations};
 use copperwave_pour::convex_hull;
 use rustc_hash::FxHashMap;
 
@@ -40,6 +40,8 @@ pub struct Isolation {
     domains: Vec<Option<DomainId>>,
     /// By two domains, the lower first: the narrowest gap between the board's own copper, if it is under the wish.
     offered: FxHashMap<(DomainId, DomainId), Nm>,
+    /// The gaps from live to neutral, which never give way.
+    opposed: Vec<Opposed>,
     /// An index into [`SHARES`].
     step: usize,
     /// The nets that have no path whatever the gaps.
@@ -58,7 +60,9 @@ impl Isolation {
             let live = wish.nets.iter().filter(|net| domain != DomainId::MAIN || pad_counts[net.index()] > 1);
             live.for_each(|net| domains[net.index()] = Some(domain));
         }
-        let mut isolation = Self { wishes, domains, offered: FxHashMap::default(), step: 0, blameless: Vec::new() };
+        let opposed = intent.poles.iter().map(|poles| opposed(layout, poles)).collect();
+        let mut isolation =
+            Self { wishes, domains, opposed, offered: FxHashMap::default(), step: 0, blameless: Vec::new() };
         isolation.measure_offers(layout);
         isolation
     }
@@ -105,7 +109,7 @@ impl Isolation {
     }
 
     fn separations(&self, step: usize) -> Separations {
-        Separations::new(self.domains.clone(), |one, other| self.gap(one, other, step))
+        Separations::new(self.domains.clone(), self.opposed.clone(), |one, other| self.gap(one, other, step))
     }
 
     /// Makes the gaps rules of the layout, and gives each domain maps of its own.
@@ -119,8 +123,9 @@ impl Isolation {
         let mut nets: Vec<_> = layout.board().net_ids().collect();
         nets.sort_by_key(|&net| (class_of[net.index()] != net, layout.board().net(net).partner.is_some()));
         for net in nets {
+            let sides: Vec<_> = self.opposed.iter().map(|opposed| opposed.side_of(Some(net))).collect();
             plan.net_mut(net).rule_class =
-                *samples.entry((class_of[net.index()], self.domain(Some(net)))).or_insert(net);
+                *samples.entry((class_of[net.index()], self.domain(Some(net)), sides)).or_insert(net);
         }
     }
 
@@ -270,6 +275,24 @@ impl Participant for Isolation {
         router.separate(self.separations(next));
         true
     }
+}
+
+/// With the gap that they need, or what their own pads leave. Near pads elsewhere in their domain have no say.
+fn opposed(layout: &Layout, poles: &Poles) -> Opposed {
+    let mut opposed = Opposed { sides: poles.sides.clone(), gap: poles.gap.value };
+    let mut gap = opposed.gap;
+    for part in
+        layout.fixed_parts().iter().filter(|part| part.role == Role::Copper && opposed.side_of(part.net) == Some(0))
+    {
+        layout.near(part.shape.bounds().grown(opposed.gap), part.layers, |other| {
+            let offered = part.shape.gap(&other.shape).max(0.0);
+            if other.role == Role::Copper && opposed.parts(part.net, other.net) && offered < opposed.gap.f64() {
+                gap = gap.min(Nm::round(offered * SHARES[0]));
+            }
+        });
+    }
+    opposed.gap = gap;
+    opposed
 }
 
 fn is_to_blame(router: &Router) -> bool {

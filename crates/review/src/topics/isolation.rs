@@ -1,28 +1,19 @@
 //! The gap from each isolated domain to the rest, on any one layer.
 
-use copperwave_board::rules::EPSILON;
 use copperwave_board::{Board, LayerId, NetId, Nm};
 use copperwave_circuit::{Domain, Evidence, Intent};
 use rayon::prelude::*;
 
-use crate::outcome::{Finding, Measure, Review, Topic};
-use crate::spacing::{Border, Gap, Origin, Surface, Tree, borders};
-use crate::words::{counted, layer_name, net_name, rough, significant};
+use super::barrier::{self, Barrier};
+use crate::outcome::{Finding, Measure, Review};
+use crate::spacing::{Side, Surface, borders};
+use crate::words::{counted, rough};
 
-/// Gaps are looked for up to this, which is reinforced insulation for mains, or up to the gap that is needed.
-const REACH: Nm = Nm::from_um(8000);
 /// Where no voltage is known, copper should keep this share of the gap between the pads, up to a gap that is ample.
 const KEPT_SHARE: f64 = 0.5;
 const AMPLE: Nm = Nm::from_um(3000);
 /// Pads that are nearer than this were never meant to isolate.
 const LEAST_MEANT: Nm = Nm::from_um(1000);
-
-/// The least gap of all copper and that of the pads alone, each with its layer.
-#[derive(Clone, Copy, Default)]
-struct Gaps {
-    copper: Option<(Gap, LayerId)>,
-    pads: Option<(Gap, LayerId)>,
-}
 
 pub fn review(board: &Board, intent: &Intent) -> Review {
     let mut review = Review::default();
@@ -38,24 +29,20 @@ pub fn review(board: &Board, intent: &Intent) -> Review {
     board.pads.iter().filter_map(|pad| pad.net).for_each(|net| pads[net.index()] += 1);
     let group_of = |net: NetId| domain_of[net.index()].or((pads[net.index()] > 1).then_some(intent.domains.len()));
     let layers: Vec<_> = board.all_layers().iter().collect();
-    let by_layer: Vec<_> = layers.into_par_iter().map(|layer| gaps_on(board, intent, layer, &group_of)).collect();
+    let sides_of = |layer| (layer, sides_on(board, layer, intent.domains.len() + 1, &group_of));
+    let (by_layer, surface): (Vec<_>, _) = (layers.into_par_iter().map(sides_of).collect(), Surface::new(board));
     for (index, domain) in intent.domains.iter().enumerate() {
-        let least = |which: fn(&Gaps) -> Option<(Gap, LayerId)>| {
-            by_layer.iter().filter_map(|gaps| which(&gaps[index])).min_by_key(|(gap, _)| gap.width)
-        };
-        let Some((gap, layer)) = least(|gaps| gaps.copper) else { continue };
-        let offered = least(|gaps| gaps.pads).map_or(reach(domain), |(gap, _)| gap.width);
-        let [own, other] = gap.sides.map(|side| side.net.map_or("no net", |net| net_name(board, net)));
-        let measure = Measure {
-            topic: Topic::Isolation,
-            subject: format!("{own} to {other} on {}", layer_name(board, layer)),
-            net: gap.sides[0].net,
-            at: gap.ends[0].midpoint(gap.ends[1]),
-            value: gap.width.mm(),
-            unit: "mm",
-            reference: Some(domain.gap.as_ref().map_or(offered, |needed| needed.value).mm()),
-        };
-        review.findings.extend(judge(board, domain, &measure, (gap, layer), offered));
+        let needed = domain.gap.as_ref().map(|gap| gap.value);
+        let reach = barrier::reach(needed);
+        let rivals =
+            (0..=intent.domains.len()).filter(|&other| other != index && must_part(domain, intent.domains.get(other)));
+        let pairs: Vec<_> = by_layer.iter().flat_map(|layer| rivals.clone().map(move |other| (layer, other))).collect();
+        let gaps = pairs
+            .par_iter()
+            .map(|&((layer, sides), other)| (*layer, sides[index].gaps(&sides[other], &surface, reach)));
+        let Some(barrier) = Barrier::new(&gaps.collect::<Vec<_>>(), reach) else { continue };
+        let measure = barrier.measure(board, needed.unwrap_or(barrier.offered));
+        review.findings.extend(judge(board, domain, &measure, &barrier));
         review.measures.push(measure);
     }
     // Two domains can be each other's nearest.
@@ -72,35 +59,13 @@ pub fn review(board: &Board, intent: &Intent) -> Review {
     review
 }
 
-fn reach(domain: &Domain) -> Nm {
-    domain.gap.as_ref().map_or(REACH, |gap| gap.value.max(REACH))
-}
-
-/// For each domain. `group_of` numbers the domains and then the main circuit.
-fn gaps_on(board: &Board, intent: &Intent, layer: LayerId, group_of: &impl Fn(NetId) -> Option<usize>) -> Vec<Gaps> {
-    let mut groups = vec![Vec::new(); intent.domains.len() + 1];
+/// `group_of` numbers the domains and then the main circuit.
+fn sides_on(board: &Board, layer: LayerId, count: usize, group_of: &impl Fn(NetId) -> Option<usize>) -> Vec<Side> {
+    let mut groups = vec![Vec::new(); count];
     for border in borders(board, layer, |net| group_of(net).is_some()) {
         border.net.and_then(group_of).into_iter().for_each(|group| groups[group].push(border));
     }
-    let is_pad = |border: &Border| matches!(border.origin, Origin::Pad(_));
-    let trees = |borders: &mut Vec<Border>| {
-        [Tree::new(&mut borders.iter().copied().filter(is_pad).collect::<Vec<_>>()), Tree::new(borders)]
-    };
-    let (trees, surface): (Vec<_>, _) = (groups.iter_mut().map(trees).collect(), Surface::new(board));
-    let gaps = |(index, domain): (usize, &Domain)| {
-        let rivals = (0..trees.len()).filter(|&other| other != index && must_part(domain, intent.domains.get(other)));
-        let [pads, copper] = [0, 1].map(|which| {
-            let own = trees[index][which].as_ref()?;
-            let gaps = rivals.clone().filter_map(|other| {
-                own.gap(trees[other][which].as_ref()?, reach(domain), |gap| {
-                    if gap.width == Nm::ZERO { Some(Nm::ZERO) } else { surface.distance(gap.ends) }
-                })
-            });
-            Some((gaps.min_by_key(|gap| gap.width)?, layer))
-        });
-        Gaps { copper, pads }
-    };
-    intent.domains.iter().enumerate().map(gaps).collect()
+    groups.into_iter().map(Side::new).collect()
 }
 
 /// `other` is `None` for the main circuit. Nobody touches either side of a gap between two domains at mains voltage.
@@ -112,27 +77,23 @@ fn must_part(domain: &Domain, other: Option<&Domain>) -> bool {
     }
 }
 
-fn judge(board: &Board, domain: &Domain, measure: &Measure, least: (Gap, LayerId), offered: Nm) -> Option<Finding> {
-    let (gap, layer) = least;
-    let ([own, other], layer) = (gap.sides.map(|side| side.describe(board)), layer_name(board, layer));
-    let fact = format!("{own} is {} mm from {other} on {layer} at {}", significant(measure.value), measure.at);
-    let excess = |limit: f64| limit / gap.width.f64().max(1.0);
-    if let Some(needed) = domain.gap.as_ref().filter(|needed| gap.width + EPSILON < needed.value) {
+fn judge(board: &Board, domain: &Domain, measure: &Measure, barrier: &Barrier) -> Option<Finding> {
+    let (fact, offered) = (barrier.describe(board), barrier.offered);
+    if let Some(needed) = domain.gap.as_ref().filter(|needed| barrier.misses(needed.value)) {
         let (is_stated, mm) = (needed.evidence == Evidence::Stated, needed.value);
         let why = if domain.mains && !is_stated { "mains needs" } else { "the isolation needs" };
-        let remedy = match offered + EPSILON < needed.value {
-            true => format!(
-                "the pads leave only {} mm: move the parts apart, or mill a slot between them",
-                rough(offered.mm())
-            ),
-            false => format!("keep all other copper {mm} mm from these nets"),
-        };
-        let finding =
-            measure.finding(excess(mm.f64()), format!("{fact}, where {why} {mm} mm"), remedy, needed.evidence.clone());
+        let remedy =
+            barrier.remedy_for_pads(mm).unwrap_or_else(|| format!("keep all other copper {mm} mm from these nets"));
+        let finding = measure.finding(
+            barrier.excess(mm),
+            format!("{fact}, where {why} {mm} mm"),
+            remedy,
+            needed.evidence.clone(),
+        );
         return Some(Finding { binding: domain.mains || is_stated, ..finding });
     }
     let is_stated = domain.gap.as_ref().is_some_and(|needed| needed.evidence == Evidence::Stated);
-    let excess = excess(KEPT_SHARE * offered.min(AMPLE).f64());
+    let excess = barrier.excess(Nm::round(KEPT_SHARE * offered.min(AMPLE).f64()));
     (excess > 1.0 && offered >= LEAST_MEANT && !is_stated).then(|| {
         let offered = rough(offered.mm());
         let text = format!("{fact}, across an isolation barrier at which the pads keep {offered} mm");

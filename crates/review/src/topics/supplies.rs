@@ -1,14 +1,15 @@
 //! The voltage drop and the bottleneck of each net that carries current.
 
-use copperwave_board::{Board, NetId};
+use copperwave_board::{Board, NetId, Nm};
 use copperwave_circuit::{Evidence, Intent, NetIntent, Role};
 use rayon::prelude::*;
 
 use super::senses;
+use crate::conductor::via_capacity;
 use crate::network::{Flow, Neck, NeckKind};
 use crate::networks::Networks;
 use crate::outcome::{Finding, Review, Supply, Topic};
-use crate::words::{layer_name, net_name, rough};
+use crate::words::{layer_name, net_name, rough, rough_up};
 
 /// A guessed current may be well off, so it must be this many times what the copper carries.
 const GUESS_MARGIN: f64 = 2.0;
@@ -16,6 +17,8 @@ const GUESS_MARGIN: f64 = 2.0;
 const MOST_DROP_SHARE: f64 = 0.03;
 /// In volts, for a supply whose voltage is not known, and for ground: that share of 5 V.
 const MOST_DROP: f64 = 0.15;
+/// A preset width is advised up to this many times the width that is needed.
+const PRESET_REACH: f64 = 1.5;
 
 pub fn review(board: &Board, intent: &Intent, networks: &Networks) -> Review {
     let solve = |index: usize| {
@@ -29,6 +32,7 @@ pub fn review(board: &Board, intent: &Intent, networks: &Networks) -> Review {
         review.findings.extend(judge(board, intent.net(supply.net), &supply));
         review.supplies.push(supply);
     }
+    review.findings.extend(board.net_ids().filter_map(|net| unchecked(board, net, intent.net(net))));
     review
 }
 
@@ -66,15 +70,56 @@ fn too_hot(board: &Board, net: NetId, neck: &Neck, evidence: Evidence) -> Findin
     let (current, binding) = (rough(neck.current.0), evidence == Evidence::Stated);
     let (name, capacity) = (net_name(board, net), rough(neck.capacity.0));
     let text = format!("{name}: {current} A goes through {}, which carries {capacity} A", neck.describe(board));
-    let width = rough(neck.width_for_current().mm());
     let remedy = match neck.kind {
-        NeckKind::Track(_) => format!("widen it to {width} mm, or pour a zone there"),
-        NeckKind::Via => format!("use {} vias side by side", (neck.current.0 / neck.capacity.0).ceil()),
+        NeckKind::Track(_) => {
+            format!("widen it to {}, or pour a zone there", wide_enough(board, neck.width_for_current()))
+        }
+        NeckKind::Via => enough_vias(board, neck),
         NeckKind::Fill(_) => "move what narrows the fill, or bridge the neck on another layer".to_owned(),
         NeckKind::Spokes(..) => "widen the spokes, or join the pad solidly".to_owned(),
     };
     let excess = neck.load() / if binding { 1.0 } else { GUESS_MARGIN };
     Finding { topic: Topic::Bottleneck, net: Some(net), at: neck.at, text, remedy, evidence, binding, excess }
+}
+
+/// The designer's own preset, if one is near.
+fn wide_enough(board: &Board, least: Nm) -> String {
+    match board.presets.track_widths.iter().find(|&&width| least <= width && width.f64() <= PRESET_REACH * least.f64())
+    {
+        Some(preset) => format!("the project's {preset} mm"),
+        None => format!("{} mm", rough_up(least.mm())),
+    }
+}
+
+/// Of the via's own size, and of the smallest preset that takes the fewest.
+fn enough_vias(board: &Board, via: &Neck) -> String {
+    let count = |drill| (via.current.0 / via_capacity(drill).0).ceil() as usize;
+    let presets = board.presets.vias.iter().filter(|size| count(size.drill) < count(via.width));
+    let larger = presets.min_by_key(|size| count(size.drill));
+    let larger =
+        larger.map(|size| format!(", or {} of the project's {}/{} mm", count(size.drill), size.diameter, size.drill));
+    format!("use {} vias side by side{}", count(via.width), larger.unwrap_or_default())
+}
+
+/// Silence would read as a pass. A net with one pad has no copper to judge.
+fn unchecked(board: &Board, net: NetId, intent: &NetIntent) -> Option<Finding> {
+    let current =
+        intent.current.as_ref().filter(|current| current.evidence == Evidence::Stated && intent.loads.is_empty())?;
+    let pad = board.pads.iter().filter(|pad| pad.net == Some(net)).nth(1)?;
+    Some(Finding {
+        topic: Topic::Bottleneck,
+        net: Some(net),
+        at: pad.position,
+        text: format!(
+            "{} leads to no second part, so its {} A were not checked",
+            net_name(board, net),
+            rough(current.value.0)
+        ),
+        remedy: "check the width of its copper yourself".to_owned(),
+        evidence: Evidence::Stated,
+        binding: false,
+        excess: 1.0,
+    })
 }
 
 fn too_low(board: &Board, intent: &NetIntent, supply: &Supply, evidence: Evidence) -> Finding {

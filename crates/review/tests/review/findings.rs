@@ -1,9 +1,10 @@
 //! One fault, and its mended twin, for each topic.
 
-use copperwave_board::{Board, LayerSet, Nm, Point, Shape};
+use copperwave_board::rules::ViaSize;
+use copperwave_board::{Board, LayerSet, Nm, Point, Presets, Shape};
 use copperwave_circuit::{
-    Amps, Crystal, Decoupling, Domain, Draw, Evidence, Intent, KeepOut, KeepOutKind, Known, NetIntent, Role, Shunt,
-    Volts,
+    Amps, Crystal, Decoupling, Domain, Draw, Evidence, Intent, KeepOut, KeepOutKind, Known, NetIntent, Poles, Role,
+    Shunt, Volts,
 };
 use copperwave_review::{Review, Topic, review};
 
@@ -69,6 +70,36 @@ fn a_thin_track_binds_only_if_its_current_was_stated() {
     assert!(with(0.25, stated(3.0)).findings[0].remedy.contains("1.4 mm"));
     let supply = &sound.supplies[0];
     assert!((supply.resistance.0 / 7.02e-3 - 1.0).abs() < 0.01 && (supply.drop.0 / 21.06e-3 - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn a_remedy_is_enough_and_names_the_projects_presets() {
+    let remedy = |items: &[String], amps, widths: &[i64]| {
+        let mut board = board(items);
+        let size = |(diameter, drill)| ViaSize { diameter: Nm::from_um(diameter), drill: Nm::from_um(drill) };
+        let vias = [(700, 300), (1000, 600), (1200, 700)].map(size).to_vec();
+        board.presets = Presets { track_widths: widths.iter().copied().map(Nm::from_um).collect(), vias };
+        let mut intent = Intent::plain(&board);
+        feed(&board, &mut intent, Role::Supply, stated(Amps(amps)), &["B.1"]);
+        review(&board, &intent).findings.remove(0).remedy
+    };
+    // 2.45 A need 1.03 mm.
+    assert_eq!(remedy(&rail(0.25, 21.0), 2.45, &[1000, 3000]), "widen it to 1.1 mm, or pour a zone there");
+    assert_eq!(
+        remedy(&rail(0.25, 21.0), 2.45, &[1000, 1270, 1500]),
+        "widen it to the project's 1.27 mm, or pour a zone there"
+    );
+    let back = shaped_land("B", "N", "rect", "B.Cu", ((0.0, 0.0), 0.0), (1.0, 1.0));
+    let through = [small("A", "N", (0.0, 0.0)), back, via("N", (0.0, 0.0))];
+    assert_eq!(remedy(&through, 5.0, &[]), "use 4 vias side by side, or 2 of the project's 1/0.6 mm");
+}
+
+#[test]
+fn a_stated_current_with_nowhere_to_go_is_not_passed_in_silence() {
+    let with = |current: Known<Amps>| {
+        topics(&reviewed(&rail(0.25, 21.0), |board, intent| feed(board, intent, Role::Heavy, current.clone(), &[])))
+    };
+    assert_eq!([with(stated(Amps(3.0))), with(guessed(Amps(3.0)))], ["bottleneck", ""]);
 }
 
 #[test]
@@ -197,6 +228,19 @@ fn a_gap_binds_if_it_is_stated_or_from_mains() {
     assert_eq!(topics(&barrier(3.0, "", Some(guessed(five)), true)), "isolation!");
     assert_eq!(topics(&barrier(3.0, "", Some(stated(five)), false)), "isolation!");
     assert_eq!(topics(&barrier(5.0, "", Some(stated(five)), true)), "");
+}
+
+#[test]
+fn live_near_neutral_binds_unless_the_pads_are_as_near() {
+    let with = |pads: f64, track_gap: f64| {
+        let line = track("N", "F.Cu", 0.2, &[(pads + 1.0, 0.0), (track_gap + 0.6, 0.0)]);
+        topics(&reviewed(&[small("A", "L", (0.0, 0.0)), small("B", "N", (pads + 1.0, 0.0)), line], |board, intent| {
+            let sides = ["L", "N"].map(|name| vec![net(board, name)]);
+            intent.poles.push(Poles { sides, gap: guessed(Nm::from_mm(1.25)) });
+        }))
+    };
+    assert_eq!([with(3.0, 1.25), with(3.0, 1.2), with(1.3, 1.2)], ["", "isolation!", "isolation!"]);
+    assert_eq!([with(0.6, 0.58), with(0.6, 0.3)], ["isolation", "isolation!"]);
 }
 
 #[test]

@@ -12,9 +12,10 @@ use copperwave_board::{FootprintId, NetId, PadId};
 use rustc_hash::FxHashMap;
 
 use super::links::Link;
-use super::netlist::Netlist;
+use super::netlist::{Netlist, Part};
 use super::parts::Kind;
 use super::pins::Use;
+use super::power::conducts;
 use super::roles::Roles;
 use crate::intent::{Amps, Converter, Draw, Evidence, Known, NetIntent, Role, Shunt};
 use crate::stated::Stated;
@@ -35,7 +36,7 @@ pub(super) fn estimate(
         roles,
         links: vec![Vec::new(); count],
         flows: (0..count).map(|_| Flow::default()).collect(),
-        stated: stated.by_net(count, |statement| statement.current),
+        stated: stated.currents(count),
         switch_nodes: converters.iter().map(|converter| converter.switch_node).collect(),
         sense_pads: shunts.iter().flat_map(|shunt| &shunt.senses).map(|sense| sense[1]).collect(),
     };
@@ -46,6 +47,7 @@ pub(super) fn estimate(
     order.iter().rev().for_each(|&net| estimate.add_up(net));
     order.iter().for_each(|&net| estimate.hand_on(net));
     estimate.return_through_grounds();
+    netlist.nets().for_each(|net| estimate.find_ends_of_stated(net));
     netlist.board.net_ids().map(|net| estimate.intent(net)).collect()
 }
 
@@ -120,6 +122,29 @@ impl Estimate<'_> {
             let scale = if self.stated[net.index()].is_some() { scale } else { scale.min(1.0) };
             flow.outlets.iter_mut().for_each(|outlet| outlet.amps *= scale);
             flow.reason = Some("the supplies that return by it".to_owned());
+        }
+    }
+
+    /// A stated current must flow somewhere, or no copper would be held to it. Where the parts do not show its ends, it
+    /// goes from the largest part to the others, and to such as a capacitor or a test point only for want of any.
+    fn find_ends_of_stated(&mut self, net: NetId) {
+        let Some(Amps(amps)) = self.stated[net.index()].filter(|_| self.roles.carries_current(net)) else { return };
+        let (netlist, flow) = (self.netlist, &mut self.flows[net.index()]);
+        let is_end = |part: &Part| conducts(part) || part.kind == Kind::Resistor;
+        let size = |part: &Part| draws::capacity(netlist, part, net);
+        let mut parts: Vec<_> = netlist.parts_on(net).collect();
+        parts.sort_by(|one, other| is_end(other).cmp(&is_end(one)).then(size(other).total_cmp(&size(one))));
+        if flow.sources.is_empty() {
+            flow.sources.extend(parts.first().map(|part| part.id));
+            flow.outlets.retain(|outlet| !flow.sources.contains(&outlet.part));
+            let total: f64 = flow.outlets.iter().map(|outlet| outlet.amps).sum();
+            flow.outlets.iter_mut().for_each(|outlet| outlet.amps *= (amps / total).max(1.0));
+        }
+        if flow.outlets.is_empty() {
+            parts.retain(|part| !flow.sources.contains(&part.id));
+            let loads = parts.chunk_by(|one, other| is_end(one) == is_end(other)).next().unwrap_or_default();
+            let amps = if self.roles.of(net) == Role::Heavy { amps } else { amps / loads.len() as f64 };
+            flow.outlets.extend(loads.iter().map(|part| Outlet { part: part.id, amps, feeds: None }));
         }
     }
 

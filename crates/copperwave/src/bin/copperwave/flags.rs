@@ -20,7 +20,7 @@ impl Project {
 #[derive(clap::Args)]
 pub struct Currents {
     /// Say what current nets carry, in place of a guess, such as 'VBAT=5A' or '+3V3=300mA'
-    #[arg(long, value_name = "NET=CURRENT", value_delimiter = ',')]
+    #[arg(long, value_name = "NET=CURRENT", value_delimiter = ',', allow_hyphen_values = true)]
     current: Vec<NetCurrent>,
 }
 

@@ -41,6 +41,7 @@ impl Check {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("current", |current| current.requires("drop")))]
 pub struct Draw {
     /// A board or a project file
     board: PathBuf,

@@ -28,6 +28,34 @@ fn a_stated_current_that_the_copper_cannot_carry_is_exit_1() {
 }
 
 #[test]
+fn the_flag_for_a_current_beats_a_file_that_denies_one() {
+    let folder = thin_rail();
+    for denial in ["net.VBAT.current = '0A'", "net.'*'.role = 'signal'"] {
+        folder.write("copperwave.toml", denial);
+        folder.run("review board.kicad_pcb --current VBAT=3A").exits(1).says("need not met: VBAT: 3 A");
+    }
+}
+
+#[test]
+fn a_stated_current_is_checked_on_any_net() {
+    let folder = Folder::with_routed("timer");
+    for net in folder.board("board.kicad_pcb").nets.iter().map(|net| &net.name) {
+        folder
+            .run(&format!("review board.kicad_pcb --current {net}=20A"))
+            .exits(1)
+            .says(&format!("need not met: {net}: "));
+    }
+}
+
+#[test]
+fn the_name_of_a_negative_rail_is_not_taken_for_a_flag() {
+    let folder = thin_rail();
+    folder.replace("board.kicad_pcb", "VBAT", "-12V");
+    folder.run("review board.kicad_pcb --current -12V=3A").exits(1).says("need not met: -12V: 3 A");
+    folder.run("route board.kicad_pcb --nets -12V --width -12V=1mm --current -12V=1mA --pour -12V").exits(0);
+}
+
+#[test]
 fn the_json_has_every_figure() {
     let board = &thin_rail().run("review board.kicad_pcb --current VBAT=2A --json").exits(1).boards()[0];
     let supply = &board["nets"][0]["supply"];
@@ -80,6 +108,7 @@ fn a_drop_is_drawn_for_a_net_with_a_current() {
     let colours: Vec<_> = on_copper.filter_map(|node| node.attribute("fill")).collect();
     assert!(colours.contains(&"#2b3a9e") && colours.contains(&"#f2f76a"), "{colours:?}");
     folder.run("draw board.kicad_pcb -o drop.png --drop VBAT --current VBAT=0A").refuses("no current is known");
+    folder.run("draw board.kicad_pcb -o drop.png --current VBAT=1A").refuses("--drop <NET>");
     folder.run("draw board.kicad_pcb -o drop.png --drop VBATT").refuses("did you mean 'VBAT'?");
 }
 

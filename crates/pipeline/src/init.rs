@@ -111,7 +111,8 @@ impl Page<'_> {
     fn domains(&mut self) {
         for domain in &self.intent.domains {
             let Domain { nets, gap, mains, evidence } = domain;
-            self.heading(&format!("Kept apart from the rest: {}", self.net_names(nets)));
+            let by = gap.as_ref().map(|gap| format!(" by {} mm", gap.value)).unwrap_or_default();
+            self.heading(&format!("Kept apart from the rest{by}: {}", self.net_names(nets)));
             if *mains {
                 self.guess(nets[0], "mains", "true", evidence);
             }

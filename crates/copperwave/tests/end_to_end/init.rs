@@ -104,7 +104,7 @@ fn units_are_read_as_people_type_them() {
     folder.write(SETTINGS, "edge-margin = '500 µm'\ncurrent = ['GND=200uA']\nnet.'/AC_L'.voltage = '120 V AC'\n");
     folder.run(INIT).exits(0);
     let text = folder.read(SETTINGS);
-    assert!(text.contains("isolation = \"3mm\"") && text.contains("neutral, which need 0.6 mm"), "{text}");
+    assert!(text.contains("from the rest by 3 mm") && text.contains("neutral, which need 0.6 mm"), "{text}");
 }
 
 #[test]

@@ -19,7 +19,9 @@ mod zone;
 
 pub use barrel::{Barrel, Bore, BoreExtent, ViaStack};
 pub use copper::{Copper, Fill, Routing, Track, Via, ViaKind};
-pub use copperwave_geometry::{Nm, Point, Rect, Region, Shape, Vec2, arc_points, nearest_on_segment, ring_contains};
+pub use copperwave_geometry::{
+    Nm, Point, Rect, Region, Shape, Vec2, arc_points, maths, nearest_on_segment, ring_contains,
+};
 pub use ids::{FootprintId, LayerId, LayerSet, NetId, PadId, Serial, Side, ZoneId};
 pub use model::{
     Board, Edge, EdgeKind, Fit, Footprint, Graphic, GraphicKind, Layer, MaskOpening, Net, Outline, Presets,

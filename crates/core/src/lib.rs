@@ -6,6 +6,8 @@
 //!
 //! A module imports only those of the groups above its own.
 
+pub mod random;
+
 pub mod clock;
 pub mod params;
 

@@ -37,7 +37,7 @@ pub(crate) fn survey(layout: &Layout, plan: &Plan, cells_per_lane: f64, shift: (
     let pitch = Nm((lane.f64() / divisions).ceil() as i64).max(FINEST_PITCH);
     let area = area_in_use(board, plan);
     let [columns, rows] = [area.width(), area.height()].map(|length| length.0 / pitch.0 + 5);
-    let cells = (columns * rows) as usize * board.layers.len();
+    let cells = usize::try_from(columns * rows).unwrap_or(usize::MAX).saturating_mul(board.layers.len());
     if cells > MOST_CELLS || columns.max(rows) > Lattice::LONGEST_SIDE {
         return Err(GridError::TooManyCells { cells, pitch, limit: MOST_CELLS });
     }

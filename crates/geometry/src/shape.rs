@@ -274,7 +274,7 @@ pub fn arc_points(start: Point, mid: Point, end: Point, error: Nm) -> Vec<Point>
         (centre, if turn > 0.0 { forwards } else { forwards - TAU })
     };
     let radius = centre.hypot();
-    let widest_step = 2.0 * (1.0 - error.f64() / radius).max(0.0).acos();
+    let widest_step = 2.0 * libm::acos((1.0 - error.f64() / radius).max(0.0));
     let chords = (sweep.abs() / widest_step).ceil().clamp(1.0, MOST_CHORDS) as usize;
     let first_angle = (-centre).atan2();
     let between = (1..chords).map(|index| {

@@ -154,7 +154,7 @@ impl Point {
 
     /// Turned about the origin, counter-clockwise on screen.
     pub fn rotated(self, degrees: f64) -> Self {
-        let (sin, cos) = degrees.to_radians().sin_cos();
+        let (sin, cos) = libm::sincos(degrees.to_radians());
         let Vec2 { x, y } = self.vec();
         Self::round(Vec2::new(x * cos + y * sin, y * cos - x * sin))
     }

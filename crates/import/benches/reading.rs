@@ -1,5 +1,7 @@
 //! Reading a board of 500 parts, before and after it is routed.
 
+#![allow(clippy::disallowed_methods, reason = "nothing here depends on a last bit")]
+
 #[allow(dead_code)]
 #[path = "../tests/import/boards.rs"]
 mod boards;

@@ -70,7 +70,7 @@ pub(crate) fn uncrowded(board: &Board) -> Result<(), Problem> {
     for stride in [1, columns] {
         (stride..loads.len()).for_each(|index| loads[index] += loads[index - stride]);
     }
-    let entries = loads.iter().sum::<i64>() as usize;
+    let entries = usize::try_from(loads.iter().sum::<i64>()).unwrap_or(usize::MAX);
     let pairs = loads.iter().map(|&load| (load as f64).powi(2) / 2.0).sum::<f64>() as usize;
     at_most(entries, limits::TILE_ENTRIES, "tiles under the items and their clearances")?;
     at_most(pairs, limits::TILE_PAIRS, "pairs of items that lie on top of each other")
@@ -83,7 +83,7 @@ fn most_hatch_holes(board: &Board) -> usize {
         let (pitch, weight) = (hatch.pitch(zone.min_thickness).0, [1, 2, 5][usize::from(hatch.smoothing_level.min(2))]);
         Some((extent.width().0 / pitch + 1) * (extent.height().0 / pitch + 1) * weight)
     });
-    holes.max().unwrap_or(0) as usize
+    usize::try_from(holes.max().unwrap_or(0)).unwrap_or(usize::MAX)
 }
 
 fn each_box(board: &Board, mut visit: impl FnMut(Item, Rect)) {

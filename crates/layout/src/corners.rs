@@ -1,7 +1,7 @@
 //! The angles at which tracks meet, as KiCad's check measures them.
 
 use copperwave_board::rules::{Item, Quota};
-use copperwave_board::{LayerSet, Point, Rect, Track};
+use copperwave_board::{LayerSet, Point, Rect, Track, maths};
 
 use crate::{Layout, Role};
 
@@ -47,7 +47,7 @@ fn meeting(one: &Track, other: &Track) -> Option<(Point, f64)> {
     };
     let [own, far] =
         [one, other].map(|track| if track.end == at { track.start - track.end } else { track.end - track.start });
-    let degrees = (own.cross(far) as f64).abs().atan2(own.vec().dot(far.vec())).to_degrees();
+    let degrees = maths::atan2((own.cross(far) as f64).abs(), own.vec().dot(far.vec())).to_degrees();
     // Where a track runs on past the meeting, KiCad takes a right angle off a blunt one.
     let is_at_ends = [one, other].iter().all(|track| track.start == at || track.end == at);
     Some((at, if is_at_ends || degrees <= 90.0 + DEGREE_NOISE { degrees } else { degrees - 90.0 }))

@@ -53,7 +53,7 @@ impl Place<'_> {
         let rings = layout.woken_rings(self.layer);
         shapes.extend(rings.map(|ring| widened(&ring.shape, self.clearance(layout.item(ring.owner)))));
         shapes.retain(|shape| shape.bounds().overlaps(window));
-        shapes.sort_unstable_by_key(|shape| (shape.edges().next(), shape.radius()));
+        shapes.sort_by_key(|shape| (shape.edges().next(), shape.radius()));
         shapes
     }
 

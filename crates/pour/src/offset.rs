@@ -5,7 +5,7 @@
 
 use std::f64::consts::{FRAC_PI_4, FRAC_PI_6, PI, TAU};
 
-use copperwave_board::{Nm, Point, Rect, Region, Shape, Vec2};
+use copperwave_board::{Nm, Point, Rect, Region, Shape, Vec2, maths};
 
 use crate::polygon::{self, Ring, longer_side};
 
@@ -75,7 +75,7 @@ impl Join {
 /// How many sides KiCad gives a circle, before it rounds them up.
 pub(crate) fn sides_of_circle(radius: Nm, error: Nm) -> f64 {
     const MOST_SIDES: f64 = 1024.0;
-    let step = 2.0 * (1.0 - error.f64().max(1.0) / radius.f64().max(1.0)).max(0.0).acos();
+    let step = 2.0 * maths::acos((1.0 - error.f64().max(1.0) / radius.f64().max(1.0)).max(0.0));
     (TAU / step).round().clamp(8.0, MOST_SIDES)
 }
 
@@ -124,7 +124,7 @@ pub(crate) fn round_shape(shape: &Shape, extra: Nm, error: Nm) -> Vec<Ring> {
 
 fn is_convex(path: &[Point]) -> bool {
     let turns = polygon::corners(path)
-        .map(|[a, b, c]| (b - a).vec().cross((c - b).vec()).atan2((b - a).vec().dot((c - b).vec())));
+        .map(|[a, b, c]| maths::atan2((b - a).vec().cross((c - b).vec()), (b - a).vec().dot((c - b).vec())));
     turns.map(f64::abs).sum::<f64>() < TAU + ANGLE_NOISE
 }
 
@@ -149,7 +149,7 @@ fn offset_path(path: &[Point], distance: Nm, join: Join) -> Ring {
         let keeps_loop = may_vanish && points.is_empty();
         let mut emit = |step: Vec2| points.push(corner + Point::round(step));
         if sin > 0.0 || (sin > -1e-12 && cos < 0.0) {
-            join.trace(outwards(before), sin.abs().atan2(cos).min(PI), sense, emit);
+            join.trace(outwards(before), maths::atan2(sin.abs(), cos).min(PI), sense, emit);
         } else if cos > -ANGLE_NOISE && -sin * reach <= before_length.min(after_length) && !keeps_loop {
             emit(outwards(before + after) / (1.0 + cos));
         } else {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use copperwave_board::{Board, Nm, Point, Rect, Smoothing, Vec2, ZoneId};
+use copperwave_board::{Board, Nm, Point, Rect, Smoothing, Vec2, ZoneId, maths};
 
 use crate::offset::{Join, offset_rings, sides_of_circle};
 use crate::place::{Place, rank};
@@ -97,8 +97,8 @@ pub(crate) fn smoothed(ring: &Ring, smoothing: Smoothing, error: Nm) -> Ring {
 
 /// The arc between two sides that leave the origin. It takes at most half of either.
 fn fillet(back: Vec2, on: Vec2, radius: Nm, error: Nm, mut emit: impl FnMut(Vec2)) {
-    let turn = (-back).cross(on).atan2((-back).dot(on));
-    let setback_per_radius = (turn.abs() / 2.0).tan();
+    let turn = maths::atan2((-back).cross(on), (-back).dot(on));
+    let setback_per_radius = maths::tan(turn.abs() / 2.0);
     let radius = radius.f64().min(back.hypot().min(on.hypot()) / 2.0 / setback_per_radius).max(0.0);
     let to_centre = (-back).normalize().turn_90() * radius * turn.signum();
     let centre = back.normalize() * radius * setback_per_radius + to_centre;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use copperwave_board::{Board, LayerId, Nm};
+use copperwave_board::{Board, LayerId, Nm, maths};
 use copperwave_circuit::Amps;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
@@ -48,12 +48,12 @@ pub fn via_capacity(drill: Nm) -> Amps {
 
 fn capacity(square_mm: f64, outer: bool) -> Amps {
     let square_mils = square_mm / (0.0254 * 0.0254);
-    Amps(if outer { 0.048 } else { 0.024 } * RISE.powf(RISE_POWER) * square_mils.powf(SECTION_POWER))
+    Amps(if outer { 0.048 } else { 0.024 } * maths::pow(RISE, RISE_POWER) * maths::pow(square_mils, SECTION_POWER))
 }
 
 /// How many times the formula's current a neck of this length carries, since the copper at its ends cools it.
 pub(crate) fn cooling(length: Nm) -> f64 {
     // The share of a long track's rise that the middle of a fin with cold ends reaches.
     let share = 1.0 - 1.0 / (length.mm() / (2.0 * COOLING_LENGTH)).cosh();
-    share.powf(-RISE_POWER).min(MOST_COOLING)
+    maths::pow(share, -RISE_POWER).min(MOST_COOLING)
 }

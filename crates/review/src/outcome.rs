@@ -1,6 +1,6 @@
 //! What a review gives: its figures, and the findings among them.
 
-use copperwave_board::{NetId, PadId, Point};
+use copperwave_board::{NetId, PadId, Point, maths};
 use copperwave_circuit::{Amps, Evidence, Volts};
 
 use crate::conductor::Ohms;
@@ -81,7 +81,7 @@ pub struct Finding {
 impl Finding {
     /// Ten times past a limit is worse than twice, but not five times worse.
     pub(crate) fn gravity(&self) -> f64 {
-        self.topic.weight() * (1.0 + self.excess.clamp(1.0, 10.0).ln())
+        self.topic.weight() * (1.0 + maths::ln(self.excess.clamp(1.0, 10.0)))
     }
 }
 

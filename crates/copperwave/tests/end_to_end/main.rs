@@ -1,5 +1,7 @@
 //! The program as users run it, on copies of the fixtures.
 
+#![allow(clippy::disallowed_methods, reason = "nothing here depends on a last bit")]
+
 mod batch;
 mod causes;
 mod corners;

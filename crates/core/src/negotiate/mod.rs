@@ -17,6 +17,7 @@ use crate::params::negotiate::{
     DEAREST_OVERLAP, EARNEST_OVERLAP, FIRST_OVERLAP, LEAST_PATIENCE, MOST_TO_SHOVE, PATIENCE, PROGRESS_PERCENT,
     SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
 };
+use crate::random::shuffle;
 use crate::shove::shove;
 use crate::state::{Checkpoint, Router};
 
@@ -162,7 +163,7 @@ impl Negotiation {
             }
         }
         router.fade_history(SHAKEN_HISTORY);
-        random.shuffle(&mut self.ranks);
+        shuffle(random, &mut self.ranks);
         self.overlap = SHAKEN_OVERLAP;
     }
 }

@@ -3,7 +3,7 @@
 //! A move lays a linked branch on the copper side across whatever is there, and reroutes what it crossed. Often that
 //! only hands the link to another net, but from there it may go for good.
 
-use copperwave_board::{Copper, NetId, Nm, Track};
+use copperwave_board::{Copper, NetId, Nm, Track, maths};
 use copperwave_core::conflicts::{conflict_cells, rival};
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
@@ -11,6 +11,7 @@ use copperwave_core::net::Graph;
 use copperwave_core::optimise::polish;
 use copperwave_core::params::STEP;
 use copperwave_core::params::strategy::{DRAFT_FINENESS, USUAL_FINENESS};
+use copperwave_core::random;
 use copperwave_core::state::Router;
 use copperwave_core::strategy::regrid;
 use fastrand::Rng;
@@ -83,8 +84,9 @@ impl Annealer<'_, '_> {
                 break;
             }
             self.router.clock().report("saving links", round as u32 + 1, self.router.missing());
-            let (defect, overlap) = (defects[self.random.usize(..defects.len())], 2 << self.random.u32(..7));
-            let slack = Nm::round(-temperature.f64() * (1.0 - self.random.f64()).ln());
+            let (defect, overlap) =
+                (defects[random::index(&mut self.random, defects.len())], 2 << self.random.u32(..7));
+            let slack = Nm::round(-temperature.f64() * maths::ln(1.0 - self.random.f64()));
             if self.attempt(defect, Some(overlap), slack) && self.cost() < best.0 {
                 best = (self.cost(), self.router.checkpoint());
             }
@@ -147,7 +149,7 @@ impl Annealer<'_, '_> {
     fn rejoin(&mut self, net: NetId, overlap: Option<u32>, most: Nm) -> bool {
         self.join(net, overlap, None);
         let Some(mut crossed) = self.push_aside(net) else { return false };
-        self.random.shuffle(&mut crossed);
+        random::shuffle(&mut self.random, &mut crossed);
         while let Some(&next) = crossed.last() {
             // What is still to be joined is counted as free, so that only a hopeless move ends early.
             let owed: usize = crossed.iter().map(|&net| self.router.net(net).missing).sum();

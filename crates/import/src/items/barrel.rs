@@ -1,6 +1,6 @@
 //! What pads and vias both can say of their holes and rings.
 
-use copperwave_board::{Barrel, Bore, BoreExtent, LayerId, LayerSet, Nm, Side};
+use copperwave_board::{Barrel, Bore, BoreExtent, LayerId, LayerSet, Nm, Side, maths};
 
 use crate::layers::LayerTable;
 use crate::syntax::List;
@@ -76,6 +76,6 @@ fn depth(machining: List) -> Result<Option<Nm>, Problem> {
     let stated = machining.size_of("depth")?.filter(|&depth| depth > Nm::ZERO);
     let angle = machining.number_of("angle")?.filter(|&angle| angle > 0.0 && machining.has_word("countersink"));
     let radius = machining.size_of("size")?.unwrap_or_default().half().f64();
-    let tip = angle.map(|angle| Nm::round(radius / (angle / 2.0).to_radians().tan().abs()).min(limits::SIZE));
+    let tip = angle.map(|angle| Nm::round(radius / maths::tan((angle / 2.0).to_radians()).abs()).min(limits::SIZE));
     Ok(stated.into_iter().chain(tip).min())
 }

@@ -1,5 +1,7 @@
 //! Tiny boards, each read through the public interface.
 
+#![allow(clippy::disallowed_methods, reason = "nothing here depends on a last bit")]
+
 mod boards;
 mod circuit;
 mod custom_rules;

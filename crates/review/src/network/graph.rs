@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use copperwave_board::{Board, LayerId, Nm, Point};
+use copperwave_board::{Board, LayerId, Nm, Point, maths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::conductor::ohms_per_square;
@@ -76,7 +76,7 @@ impl Graph {
         let Some(cell) = sheet.cell_near(self.places[node]) else { return false };
         if self.entered.insert(node) {
             let side = sheet.length(sheet.mesh.cells[cell].area.sqrt());
-            let squares = (side.f64() / width.f64().max(1.0)).ln() / (PI * f64::from(half_turns));
+            let squares = maths::ln(side.f64() / width.f64().max(1.0)) / (PI * f64::from(half_turns));
             self.link([node, nodes.start + cell], squares * ohms_per_square(board, sheet.layer), Carrier::Joint);
         }
         true

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
-use copperwave_board::{LayerId, Nm, PadId, Point, Vec2};
+use copperwave_board::{LayerId, Nm, PadId, Point, Vec2, maths};
 use copperwave_circuit::Amps;
 use petgraph::unionfind::UnionFind;
 
@@ -50,7 +50,7 @@ pub struct Neck {
 impl Neck {
     /// How wide a long track must be to carry its current.
     pub fn width_for_current(&self) -> Nm {
-        Nm::round(self.width.f64() * (self.current.0 / self.capacity.0).powf(SECTION_POWER.recip()))
+        Nm::round(self.width.f64() * maths::pow(self.current.0 / self.capacity.0, SECTION_POWER.recip()))
     }
 
     /// Its current as a share of what it can carry, which for a short neck is more than the formula says.
@@ -138,7 +138,7 @@ impl Flow<'_> {
             }
         }
         borders.into_iter().map(move |(pad, (amps, cells))| {
-            let width = sheet.length(cells.values().map(|[x, y]| x.hypot(*y)).sum());
+            let width = sheet.length(cells.values().map(|[x, y]| maths::hypot(*x, *y)).sum());
             let kind = NeckKind::Spokes(sheet.layer, self.network.copper.pads[pad]);
             self.neck(kind, sheet.layer, self.network.graph.places[pad], [width, Nm::ZERO], amps.abs())
         })
@@ -149,7 +149,7 @@ impl Flow<'_> {
         let inner = |face: &Face| face.cells.iter().all(|&cell| cells[cell as usize].area > 0.0);
         let faces: Vec<_> = self.faces(placed).collect();
         let mut loaded: Vec<_> = (faces.iter().filter(|(face, _)| inner(face)))
-            .map(|(face, amps)| (amps.abs() / face.width.powf(SECTION_POWER), *face))
+            .map(|(face, amps)| (amps.abs() / maths::pow(face.width, SECTION_POWER), *face))
             .collect();
         if loaded.len() > FACES_SEARCHED {
             loaded.select_nth_unstable_by(FACES_SEARCHED, |a, b| b.0.total_cmp(&a.0));

@@ -6,6 +6,7 @@
 //!
 //! A module imports only those of the groups above its own.
 
+pub mod instant;
 pub mod random;
 
 pub mod clock;

@@ -1,11 +1,12 @@
 //! What a caller asks for, and what it gets back.
 
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
 
 use copperwave_board::{Compromise, LayerId, LayerSet, NetId, OpenConnection, Point, Routing};
 use copperwave_circuit::Intent;
 use copperwave_core::clock::Progress;
+use copperwave_core::instant::Instant;
+use copperwave_core::state::Onlooker;
 use copperwave_core::survey::GridError;
 use copperwave_core::wave::WaveKind;
 
@@ -34,6 +35,7 @@ pub struct Settings<'a> {
     /// Whether a pour was added for this run, which is then stitched even if the board is complete.
     pub adds_pour: bool,
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+    pub onlooker: Option<Onlooker<'a>>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -17,11 +17,15 @@ mod pours;
 mod power;
 mod reserves;
 mod stages;
+mod trace;
 
 pub use copperwave_core::clock::Progress;
+pub use copperwave_core::instant::Instant;
+pub use copperwave_core::state::Onlooker;
 pub use copperwave_core::wave::WaveKind;
 pub use job::{Outcome, RouteError, Settings};
 pub use new_pour::{NewPour, has_pour};
 pub use pairs::{Miss, PairFigures, measure_pairs, missed_rules};
 pub use reserves::edge_margin;
 pub use stages::route;
+pub use trace::{Spread, Trace, trace};

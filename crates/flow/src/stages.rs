@@ -102,6 +102,7 @@ fn run(board: &Board, settings: &Settings, etch: Option<Etch>, couples: bool) ->
     let fineness = if drafts { DRAFT_FINENESS } else { USUAL_FINENESS };
     let setup = Setup { wave: settings.wave, fineness, clock: &clock, painter, process: etch.map(Etch::process) };
     let router = &mut Router::new(layout, plan, setup)?;
+    router.show_to(settings.onlooker);
     let pairs = if couples && !is_plain { Pairs::new(router, &zoning, settings.pairs) } else { Pairs::default() };
     let mut jobs = Jobs { zoning: &zoning, bystanders, isolation, power, pairs, etch };
     router.end_stage("survey");

@@ -1,10 +1,10 @@
 //! The exact check of a board, put into remarks.
 
 use std::path::Path;
-use std::time::Instant;
 
 use copperwave_board::rules::Severity;
 use copperwave_board::{Board, NetId, Routing};
+use copperwave_flow::Instant;
 use copperwave_import::{Document, Sources};
 use copperwave_layout::{Fault, Finding, Layout, Origin, Subject};
 use copperwave_pour::{Starved, check_with_necks, starved_thermals};

@@ -2,10 +2,10 @@
 
 use std::io;
 use std::path::Path;
-use std::time::Instant;
 
 use copperwave_board::Board;
 use copperwave_circuit::Intent;
+use copperwave_flow::Instant;
 use copperwave_import::Sources;
 use copperwave_layout::{Connectivity, Layout};
 use copperwave_pour::Filler;

@@ -3,12 +3,11 @@
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use copperwave_board::{Board, Nm, Routing, Track};
 use copperwave_circuit::Intent;
 use copperwave_export::splice;
-use copperwave_flow::{Outcome, Progress, Settings};
+use copperwave_flow::{Instant, Onlooker, Outcome, Progress, Settings};
 use copperwave_import::Sources;
 use copperwave_layout::Layout;
 use copperwave_pour::Filler;
@@ -49,8 +48,19 @@ pub struct Routed {
 ///
 /// Copper that the options rip up is kept after all if the board would be the worse for it.
 pub fn route(path: &Path, sources: Sources, options: &Options, watch: Watch) -> Result<Routed, Error> {
+    route_in_view(path, sources, options, watch, None)
+}
+
+/// Like [`route`], with someone to see the copper as it is laid and ripped up.
+pub fn route_in_view(
+    path: &Path,
+    sources: Sources,
+    options: &Options,
+    watch: Watch,
+    onlooker: Option<Onlooker>,
+) -> Result<Routed, Error> {
     let (started, original) = (Instant::now(), (options.reroute || options.repair).then(|| sources.clone()));
-    let routed = route_since(started, path, sources, options, watch, Task::Route)?;
+    let routed = route_since(started, path, sources, options, watch, Task::Route(onlooker))?;
     let Some(original) = original.filter(|_| setback::is_possible(&routed.report)) else { return Ok(routed) };
     let gentle = Options { reroute: false, repair: false, ..options.clone() };
     let kept = route_since(started, path, original, &gentle, watch, Task::OnlyFill)?;
@@ -61,8 +71,8 @@ pub fn route(path: &Path, sources: Sources, options: &Options, watch: Watch) -> 
 }
 
 #[derive(Clone, Copy)]
-enum Task {
-    Route,
+enum Task<'a> {
+    Route(Option<Onlooker<'a>>),
     /// Judges the board as it was found, but for its fills.
     OnlyFill,
 }
@@ -93,6 +103,7 @@ fn route_since(
         home_etch: outlines.as_deref(),
         pairs: &named_pairs,
         progress: watch.progress,
+        onlooker: None,
         intent: Some(&intent),
         // A repair keeps the widths of what it replaces.
         class_widths: options.class_widths || (options.repair && edits.lifted > 0),
@@ -103,7 +114,7 @@ fn route_since(
     log::info!("read {} pads on {} nets after {:.0?}", board.pads.len(), board.nets.len(), started.elapsed());
 
     let mut outcome = match task {
-        Task::Route => copperwave_flow::route(board, &settings)?,
+        Task::Route(onlooker) => copperwave_flow::route(board, &Settings { onlooker, ..settings })?,
         Task::OnlyFill => {
             let layout = Layout::new(board);
             Outcome {

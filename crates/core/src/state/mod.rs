@@ -30,6 +30,9 @@ pub use transaction::Checkpoint;
 /// Paints tolls on a fresh grid.
 pub type Painter<'a> = &'a (dyn Fn(&mut Grid, &Plan) + Sync);
 
+/// Is shown the layout after each change to its copper, trials and conflicts included.
+pub type Onlooker<'a> = &'a (dyn Fn(&Layout) + Sync);
+
 /// How a job is to be routed, beyond what the plan says of each net.
 pub struct Setup<'a> {
     pub wave: WaveKind,
@@ -81,6 +84,7 @@ pub struct Router<'a> {
     clock: &'a Clock<'a>,
     painter: Painter<'a>,
     process: Option<Box<dyn Process>>,
+    onlooker: Option<Onlooker<'a>>,
     work: u64,
     connections: usize,
 }
@@ -234,6 +238,7 @@ impl<'a> Router<'a> {
             clock,
             painter,
             process,
+            onlooker: None,
             work: 0,
             connections,
         };
@@ -345,6 +350,10 @@ impl<'a> Router<'a> {
         self.draw_maps(self.plan.routed().flat_map(|plan| self.profiles_of(plan.net)).collect());
     }
 
+    pub fn show_to(&mut self, onlooker: Option<Onlooker<'a>>) {
+        self.onlooker = onlooker;
+    }
+
     pub fn set_guards(&mut self, guards: Vec<Guard>) {
         self.guards = guards;
     }
@@ -422,7 +431,9 @@ impl Router<'_> {
                 self.layout.add(*copper)
             })
         };
-        new.iter().map(id_of).collect()
+        let ids = new.iter().map(id_of).collect();
+        self.onlooker.inspect(|show| show(&self.layout));
+        ids
     }
 }
 

@@ -53,6 +53,11 @@ impl BreadthFirst {
         reached.map(|target| self.read_back(search, target))
     }
 
+    /// The cells that the last search labelled, in order and with their steps from a source. It had `targets` targets.
+    pub fn labelled(&self, targets: usize) -> impl Iterator<Item = (usize, u32)> {
+        self.touched.iter().skip(targets).map(|&index| (index, self.labels[index] - 1))
+    }
+
     /// Labels and queues a cell that has no label yet. Returns whether it is a target.
     fn label<F>(&mut self, search: &Search<F>, node: Node, distance: u32) -> bool {
         let index = search.size.index(node);

@@ -190,6 +190,12 @@ impl LeastCost {
         both.min()
     }
 
+    /// The cells labelled so far, in order and with their costs. One whose label was bettered comes again.
+    pub fn labelled(&self, size: Size) -> impl Iterator<Item = (usize, u32)> {
+        let cells = self.queue.pushed().filter(|node| node.layer.0 & VIAS_FROM == 0).map(move |node| size.index(node));
+        cells.map(|index| (index, cost_of(self.labels[index])))
+    }
+
     /// The way from a source to a labelled cell.
     pub fn read_back(&self, size: Size, end: Node) -> Vec<Node> {
         let previous = |&node: &Node| match self.labels[size.index(node)] & WAY_IN {

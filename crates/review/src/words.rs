@@ -1,6 +1,6 @@
 //! Figures and names as findings give them.
 
-use copperwave_board::{Board, LayerId, NetId, PadId};
+use copperwave_board::{Board, LayerId, NetId, PadId, maths};
 
 /// To three significant digits, without trailing zeros or an exponent.
 pub fn significant(value: f64) -> f64 {
@@ -14,7 +14,7 @@ pub fn rough(value: f64) -> f64 {
 
 /// The same, but never less: for a size that is advised.
 pub fn rough_up(value: f64) -> f64 {
-    let step = 10_f64.powf(value.log10().floor() - 1.0).min(1.0);
+    let step = maths::pow(10.0, maths::log10(value).floor() - 1.0).min(1.0);
     rough((value / step).ceil() * step)
 }
 

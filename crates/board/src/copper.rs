@@ -118,6 +118,13 @@ impl Copper {
             Self::Via(via) => via.diameter.half(),
         }
     }
+
+    /// Of a straight track or a via.
+    #[inline]
+    pub fn shape(&self) -> Shape {
+        let (a, b) = self.ends();
+        Shape::Capsule { a, b, radius: self.radius() }
+    }
 }
 
 /// One connected piece of a zone's copper on one layer.

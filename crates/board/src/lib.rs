@@ -25,7 +25,6 @@ pub use copperwave_geometry::{
 pub use ids::{FootprintId, LayerId, LayerSet, NetId, PadId, Serial, Side, ZoneId};
 pub use model::{
     Board, Edge, EdgeKind, Fit, Footprint, Graphic, GraphicKind, Layer, MaskOpening, Net, Outline, Presets,
-    SubstituteText,
 };
 pub use outcome::{Cause, Compromise, CompromiseKind, OpenConnection};
 pub use pad::{Pad, PadCopper, PadKind, PinType};

@@ -26,7 +26,6 @@ pub struct Board {
     pub via_stacks: BTreeMap<(Point, LayerSet), ViaStack>,
     pub graphics: Vec<Graphic>,
     pub mask_openings: Vec<MaskOpening>,
-    pub substitute_texts: Vec<SubstituteText>,
     pub zones: Vec<Zone>,
     /// The fills as they were saved, which may be stale.
     pub fills: Vec<Fill>,
@@ -148,6 +147,8 @@ pub struct Graphic {
     pub fit: Fit,
     /// Of a plain text: degrees, counter-clockwise on screen.
     pub angle: Option<f64>,
+    /// A box round a text in an outline font, as KiCad draws it on a computer that lacks the font.
+    pub substitute: Option<Shape>,
 }
 
 /// A drawing or a text on a solder mask layer, which may expose one net at most.
@@ -158,14 +159,8 @@ pub struct MaskOpening {
     /// If it is that of a pad with copper on other layers, the net of the pad. It may then expose no other.
     pub pad_net: Option<Option<NetId>>,
     pub shapes: Vec<Shape>,
-}
-
-/// Where a text in an outline font lies on a computer that lacks the font, since KiCad then draws it in another.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SubstituteText {
-    pub copper: LayerSet,
-    pub masks: Vec<Side>,
-    pub corners: [Point; 4],
+    /// See [`Graphic::substitute`].
+    pub substitute: Option<Shape>,
 }
 
 impl Board {

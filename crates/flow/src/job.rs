@@ -2,13 +2,14 @@
 
 use std::sync::atomic::AtomicBool;
 
-use copperwave_board::{Compromise, LayerId, LayerSet, NetId, OpenConnection, Point, Routing};
+use copperwave_board::{Compromise, LayerId, LayerSet, NetId, OpenConnection, Point, Routing, Track};
 use copperwave_circuit::Intent;
 use copperwave_core::clock::Progress;
 use copperwave_core::instant::Instant;
 use copperwave_core::state::Onlooker;
 use copperwave_core::survey::GridError;
 use copperwave_core::wave::WaveKind;
+use copperwave_pour::Refill;
 
 #[derive(Clone, Copy, Default)]
 pub struct Settings<'a> {
@@ -32,6 +33,8 @@ pub struct Settings<'a> {
     pub class_widths: bool,
     /// The nets whose width the user has given.
     pub given_widths: &'a [NetId],
+    /// The tracks that a repair has ripped up.
+    pub replaced: &'a [Track],
     /// Whether a pour was added for this run, which is then stitched even if the board is complete.
     pub adds_pour: bool,
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
@@ -41,6 +44,8 @@ pub struct Settings<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub routing: Routing,
+    /// What a refill in KiCad will make of its fills.
+    pub refill: Refill,
     /// The connections that the chosen nets lacked at the start.
     pub connections: usize,
     pub open: Vec<OpenConnection>,

@@ -96,6 +96,7 @@ fn run(board: &Board, settings: &Settings, etch: Option<Etch>, couples: bool) ->
     let reserves = Reserves::new(&layout, intent, &zoning, plan.layers, isolation.reserves(board));
     let power = Power::new(board, &plan, settings, intent, &zoning, &reserves);
     power.adapt(board, &mut plan);
+    conform::adapt(board, &mut plan);
     let local_widths = LocalWidths::adapt(board, &mut plan);
     let connections = plan.nets().map(NetPlan::connections).sum();
     let painter = &|grid: &mut Grid, plan: &Plan| reserves.paint(grid, board, plan);
@@ -119,7 +120,7 @@ fn run(board: &Board, settings: &Settings, etch: Option<Etch>, couples: bool) ->
     bystanders.spare(router, &mut [], seed);
     conform::reshape_tracks(router, &zoning);
     let (fills, unfilled) = pours::settle(router, &zoning, &bystanders, (!is_plain).then_some(&power));
-    let fills = conform::settle(router, local_widths, fills);
+    let (fills, refill) = conform::settle(router, local_widths, settings.replaced, fills);
     router.end_stage("pours");
 
     let mut compromises = compromises::list(router, &zoning, &pairs, reserves.edge_margin, &fills);
@@ -131,7 +132,7 @@ fn run(board: &Board, settings: &Settings, etch: Option<Etch>, couples: bool) ->
     let (mut routing, work, cut_short) = (Routing { fills, ..router.routing() }, router.work(), clock.was_cut_short());
     conform::cut_long_segments(board, &mut routing.tracks);
     Ok((
-        Outcome { routing, connections, open, compromises, cut_short, unfilled, etched: None, work },
+        Outcome { routing, refill, connections, open, compromises, cut_short, unfilled, etched: None, work },
         pairs.has_trunks(),
     ))
 }

@@ -22,12 +22,20 @@ pub(crate) struct Places {
 pub struct Document {
     pub board: Board,
     pub notes: Vec<Note>,
+    pub dangling_errors: DanglingErrors,
     pub(crate) source: Vec<u8>,
     pub(crate) dialect: Dialect,
     pub(crate) layer_names: Vec<String>,
     pub(crate) net_numbers: Vec<Option<u32>>,
     pub(crate) places: Places,
     pub(crate) lifted: Vec<Range<usize>>,
+}
+
+/// The kinds of copper that the project forbids to lead nowhere. By default KiCad only warns of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DanglingErrors {
+    pub tracks: bool,
+    pub vias: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use copperwave_board::rules::{EPSILON, Item};
+use copperwave_board::rules::{Check, EPSILON, Item, Severity};
 use copperwave_board::{
     Barrel, Board, Copper, GraphicKind, LayerSet, MaskOpening, NetId, Nm, PadId, PadKind, Point, Rect, Region, Shape,
     Track, Via, Zone,
@@ -38,7 +38,10 @@ pub enum Role {
     /// A hole that new copper keeps off even if it is of the same net. KiCad's check knows nothing of it.
     Sealed,
     Edge,
+    /// Also that of a pad or via on a side where its ring is removed.
     MaskOpening,
+    /// Where a text is drawn if its font is missing. New copper keeps clear of it, and the check knows nothing of it.
+    Substitute,
     RuleArea,
     Marking,
 }
@@ -107,6 +110,7 @@ impl<'b> Layout<'b> {
             separations: None,
         };
         layout.insert_copper();
+        layout.insert_substitutes();
         layout.insert_limits();
         layout.fixed_count = layout.parts.len();
         layout
@@ -165,6 +169,10 @@ impl<'b> Layout<'b> {
     fn insert_ring(&mut self, owner: Owner, layers: LayerSet, live: LayerSet, optional: LayerSet, shapes: Vec<Shape>) {
         let plain = Rings { present: layers, fill_contact: layers, ..Rings::default() };
         let rings = self.rings.get(&owner).copied().unwrap_or(plain);
+        let bare = layers.without(rings.present | rings.dormant) & self.board.outer_layers();
+        if !bare.is_empty() {
+            self.insert(owner, Role::MaskOpening, self.item(owner).net(), bare, shapes.clone());
+        }
         let layers = layers & (rings.present | rings.dormant);
         let contacts = [layers, (layers & live).without(optional), layers & live & rings.fill_contact];
         self.insert_live(owner, Role::Copper, contacts, shapes);
@@ -182,6 +190,24 @@ impl<'b> Layout<'b> {
         let (layers, bore) = (self.board.bored_layers(barrel), Shape::disc(centre, diameter.half()));
         self.insert_live(owner, Role::Copper, [layers, LayerSet::NONE, LayerSet::NONE], [bore.clone()]);
         self.insert(owner, Role::Sealed, None, layers, [bore]);
+    }
+
+    /// Only those that could cause an error. One that lies on a pad would shut the pad in, and is left out too.
+    fn insert_substitutes(&mut self) {
+        let board = self.board;
+        let on_copper =
+            (0..).zip(&board.graphics).map(|(index, text)| (Owner::Graphic(index), text.layer, &text.substitute));
+        let on_mask =
+            (0..).zip(&board.mask_openings).filter(|_| board.rules.severities.of(Check::MaskBridge) == Severity::Error);
+        let on_mask =
+            on_mask.map(|(index, text)| (Owner::MaskOpening(index), board.outer_layer(text.side), &text.substitute));
+        for (owner, layer, shape) in on_copper.chain(on_mask) {
+            let (Some(shape), layers) = (shape, LayerSet::only(layer)) else { continue };
+            let is_pad_under = |part: &Part| matches!(part.owner, Owner::Pad(_)) && part.shape.gap(shape) <= 0.0;
+            if !self.any_near(shape.bounds(), layers, is_pad_under) {
+                self.insert(owner, Role::Substitute, None, layers, [shape.clone()]);
+            }
+        }
     }
 
     fn insert_limits(&mut self) {
@@ -303,7 +329,6 @@ impl<'b> Layout<'b> {
     /// Adds a straight track or a via, legal or not.
     pub fn add(&mut self, copper: Copper) -> CopperId {
         let id = self.vacant.pop().unwrap_or(CopperId(self.added.len() as u32));
-        let (a, b) = copper.ends();
         let part = Part {
             owner: Owner::Added(id),
             role: Role::Copper,
@@ -311,7 +336,7 @@ impl<'b> Layout<'b> {
             layers: copper.layers(),
             contact: copper.layers(),
             fill_contact: copper.layers(),
-            shape: Shape::Capsule { a, b, radius: copper.radius() },
+            shape: copper.shape(),
             reach: self.board.reach(copper.item()),
         };
         let slot = self.fixed_count + id.0 as usize;

@@ -16,7 +16,7 @@ mod rings;
 mod separation;
 
 pub use bins::Bins;
-pub use check::{Fault, Finding, Origin, Subject, check};
+pub use check::{Fault, Finding, Origin, Subject, check, open_connections};
 pub use connectivity::{Connectivity, Group};
 pub use corners::BadCorner;
 pub use creepage::Creep;

@@ -81,6 +81,11 @@ impl Layout<'_> {
         counts: impl Fn(Limit) -> bool,
     ) -> Option<Spacing> {
         let mut strictest: Option<Spacing> = None;
+        let role = match (role, other) {
+            (Role::Substitute, Item::MaskOpening(_)) => Role::MaskOpening,
+            (Role::Substitute, _) => Role::Copper,
+            _ => role,
+        };
         // A via that overlaps one ring of a pad or via would bring back all that were removed.
         let wakes_rings =
             same_net && role == Role::Copper && matches!(copper, Copper::Via(_)) && self.has_optional_rings(other);
@@ -121,7 +126,7 @@ impl Layout<'_> {
         same_net: bool,
         mut require: impl FnMut(Nm, Limit),
     ) {
-        if role == Role::Sealed {
+        if matches!(role, Role::Sealed | Role::Substitute) {
             return;
         }
         let (board, own, radius) = (self.board(), copper.item(), copper.radius());
@@ -178,7 +183,7 @@ impl Layout<'_> {
                 // Where a plated pad has no ring, its barrel is the copper.
                 Role::Hole if has_bare_barrel(other, layer) => require(radius, board.clearance(own, other, layer)),
                 Role::Edge => require(radius, board.edge_clearance(own, other, layer)),
-                Role::Hole | Role::Sealed | Role::MaskOpening | Role::RuleArea | Role::Marking => {}
+                Role::Hole | Role::Sealed | Role::MaskOpening | Role::Substitute | Role::RuleArea | Role::Marking => {}
             }
             if carries_creepage(role, other)
                 && let Some(creepage) = board.creepage(own, other, layer)

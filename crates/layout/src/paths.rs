@@ -1,6 +1,6 @@
 //! The copper on the way from one pad to another, which custom rules name by `fromTo`.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use copperwave_board::rules::{Identity, Paths, Truth};
 use copperwave_board::{Board, NetId};
@@ -29,7 +29,7 @@ impl Layout<'_> {
         layout
     }
 
-    /// KiCad takes one of the ways with few items, so only what every way needs is surely on it.
+    /// Which way KiCad takes hangs on the order of items in its memory, so only what every way needs is surely on it.
     fn members(&self, paths: &Paths, by_net: &mut BTreeMap<NetId, Neighbours>) -> HashMap<Identity, Truth> {
         let (board, mut members) = (self.board(), HashMap::new());
         for (first, lasts) in &paths.ends {
@@ -37,20 +37,26 @@ impl Layout<'_> {
             let neighbours = by_net.entry(net).or_insert_with(|| self.neighbours(net));
             let mut ways = lasts.iter().filter_map(|&last| way(neighbours, Owner::Pad(*first), Owner::Pad(last), None));
             let (Some(shortest), None) = (ways.next(), ways.next()) else { continue };
-            // It may also take a way through a fill.
-            let at_best = if board.zones.iter().any(|zone| zone.net == Some(net)) { Truth::Maybe } else { Truth::Yes };
             let mut note = |owner: Owner, truth: Truth| {
                 let known = members.entry(Identity::of(self.item(owner))).or_insert(truth);
                 *known = truth.max(*known);
             };
             let (from, to) = (shortest[shortest.len() - 1], shortest[0]);
-            for &owner in &shortest {
-                let detour = (owner != from).then(|| way(neighbours, from, to, Some(owner))).flatten();
-                note(owner, if detour.is_some() { Truth::Maybe } else { at_best });
-                detour.into_iter().flatten().for_each(|other| note(other, Truth::Maybe));
+            // A way through a fill can take in any of the net's copper.
+            if board.zones.iter().any(|zone| zone.net == Some(net)) {
+                neighbours.keys().for_each(|&owner| note(owner, Truth::Maybe));
+                continue;
             }
-            let ends_in_pad = neighbours[&to].iter().filter(|other| neighbours[other].contains(&shortest[1]));
-            ends_in_pad.for_each(|&other| note(other, Truth::Maybe));
+            // It never goes by the first track of a branch, which only touches the corner that it leaves from.
+            let possible = on_some_way(neighbours, [from, to]);
+            let is_branch = |owner: &Owner| {
+                let near: Vec<_> = neighbours[owner].iter().filter(|other| possible.contains(other)).collect();
+                near.iter()
+                    .all(|&one| *one != to && near.iter().all(|&other| one == other || neighbours[one].contains(other)))
+            };
+            possible.iter().filter(|owner| !is_branch(owner)).for_each(|&owner| note(owner, Truth::Maybe));
+            let is_needed = |&owner: &Owner| owner == from || way(neighbours, from, to, Some(owner)).is_none();
+            shortest.into_iter().filter(is_needed).for_each(|owner| note(owner, Truth::Yes));
         }
         members
     }
@@ -65,6 +71,20 @@ impl Layout<'_> {
         }
         neighbours
     }
+}
+
+/// The items on any way between two: those that no single item cuts off from both.
+fn on_some_way(neighbours: &Neighbours, ends: [Owner; 2]) -> BTreeSet<Owner> {
+    let reached_without = |avoided: Owner| {
+        let (mut reached, mut waiting) = (BTreeSet::from([avoided]), ends.to_vec());
+        while let Some(owner) = waiting.pop() {
+            if reached.insert(owner) {
+                waiting.extend(&neighbours[&owner]);
+            }
+        }
+        reached
+    };
+    neighbours.keys().copied().map(reached_without).reduce(|one, other| &one & &other).unwrap_or_default()
 }
 
 /// The fewest items that lead from one to another, the last first.

@@ -3,10 +3,11 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+use copperwave_board::rules::{Check, Severity};
 use copperwave_board::{Board, CompromiseKind, LayerId, NetId, Routing};
 use copperwave_flow::Outcome;
-use copperwave_layout::{Connectivity, Fault, Finding, Layout, Origin};
-use copperwave_pour::{Filler, Starved, starved_thermals};
+use copperwave_layout::{Connectivity, Fault, Finding, Layout, Origin, check};
+use copperwave_pour::{Filler, Starved, foresee_refill, starved_thermals};
 use copperwave_report::{Kind, Remark, likely_slips};
 
 use crate::choice::Choice;
@@ -19,8 +20,14 @@ pub fn remarks(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vette
     let faults = faults.map(|finding| (finding.origin(), remark(board, finding, choice)));
     // Warnings that the board came with are for `check` to list.
     remarks.extend(faults.filter(|(origin, said)| said.kind != Kind::Warning || *origin == Origin::Added).map(|f| f.1));
+    remarks.extend(newly_bared(board, &vetted.findings).map(|finding| remark(board, &finding, choice)));
     remarks.extend(starved(board, choice, &vetted.starved));
-    remarks.extend(outcome.unfilled.then(|| Remark {
+    if let Some(later) = &vetted.after_refill {
+        let faults = later.findings.iter().map(|finding| remark(board, finding, choice));
+        let foreseen = |said: Remark| Remark { text: format!("after a refill in KiCad, {}", said.text), ..said };
+        remarks.extend(faults.chain(starved(board, choice, &later.starved)).map(foreseen));
+    }
+    remarks.extend((outcome.unfilled || vetted.after_refill.is_none()).then(|| Remark {
         remedy: Some("route again with more time, or fill the zones in KiCad and run its check".to_owned()),
         ..Remark::new(Kind::Fault, "the work was cut short before all zones were filled")
     }));
@@ -31,10 +38,26 @@ pub fn remarks(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vette
     remarks.extend(outcome.etched.into_iter().flat_map(|copper| etching(board, copper, &vetted.routing)));
     remarks.extend(likely_slips(board));
     remarks.extend(vetted.rejected.iter().map(|finding| {
-        let text = format!("the final check took out new copper, which is a bug: {}", finding.describe(board));
-        Remark::new(Kind::Note, text).at(finding.place)
+        // The search knows nothing of these two rules, and reshaping its tracks does not always find room.
+        let (why, remedy) = match finding.check {
+            Check::TrackAngle | Check::SegmentLength => (
+                "new copper was taken out for lack of room to reshape it",
+                Some("try another --seed, or loosen the rule".to_owned()),
+            ),
+            _ => ("the final check took out new copper, which is a bug", None),
+        };
+        Remark { remedy, ..Remark::new(Kind::Note, format!("{why}: {}", finding.describe(board))) }.at(finding.place)
     }));
     remarks
+}
+
+/// The connections that the chosen nets lacked. As in KiCad's ratsnest, stored fills count, which the router does not trust.
+pub fn connections(board: &Board, choice: &Choice, outcome: &Outcome) -> usize {
+    if board.fills.is_empty() || outcome.etched.is_some() {
+        return outcome.connections;
+    }
+    let connectivity = Connectivity::of_nets(&Layout::new(board), &board.fills, |net| choice.includes(Some(net)));
+    board.net_ids().map(|net| connectivity.open_count(net)).sum()
 }
 
 fn open(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vetted) -> Vec<Remark> {
@@ -90,11 +113,34 @@ fn etching(board: &Board, copper: LayerId, routing: &Routing) -> Vec<Remark> {
     remarks
 }
 
+/// A fill under another net's opening in the solder mask is the designer's to cure, unless only the new copper has
+/// kept that piece of it from going as an island.
+fn newly_bared(board: &Board, findings: &[Finding]) -> impl Iterator<Item = Finding> {
+    let before = LazyCell::new(|| {
+        let layout = Layout::new(board);
+        check(&layout, &Filler::new(&layout).fill(&layout))
+    });
+    let is_error = board.rules.severities.of(Check::MaskBridge) == Severity::Error;
+    let bared = findings
+        .iter()
+        .filter(move |found| is_error && (found.check, found.origin()) == (Check::MaskBridge, Origin::Fill));
+    let new =
+        bared.filter(move |found| !before.iter().any(|old| (old.check, old.subjects) == (found.check, found.subjects)));
+    new.map(|found| Finding { severity: Severity::Error, ..found.clone() })
+}
+
 /// A starved thermal counts against the run if its net was chosen, or if the new copper starved it.
 fn starved(board: &Board, choice: &Choice, starved: &[Starved]) -> Vec<Remark> {
     let before = LazyCell::new(|| {
         let layout = Layout::new(board);
-        starved_thermals(&layout, &Filler::new(&layout).fill(&layout))
+        let fills = Filler::new(&layout).fill(&layout);
+        let refill = foresee_refill(&layout, &fills, || false);
+        refill
+            .fills()
+            .into_iter()
+            .chain([&fills[..]])
+            .flat_map(|fills| starved_thermals(&layout, fills))
+            .collect::<Vec<_>>()
     });
     let counts = |starved: &Starved| choice.includes(board.pad(starved.pad).net) || !before.contains(starved);
     starved.iter().map(|starved| starved_remark(board, starved, counts(starved))).collect()

@@ -15,6 +15,7 @@
 mod account;
 mod choice;
 mod circuit_options;
+mod dangling;
 mod draw;
 mod error;
 mod init;

@@ -1,6 +1,6 @@
 //! Changes a board as the options ask, before it is routed.
 
-use copperwave_board::{LayerSet, NetId};
+use copperwave_board::{LayerSet, NetId, Track};
 use copperwave_circuit::Intent;
 use copperwave_flow::{NewPour, has_pour};
 use copperwave_import::Document;
@@ -16,6 +16,8 @@ pub struct Edits {
     pub poured: bool,
     /// The nets whose width the user gave.
     pub given_widths: Vec<NetId>,
+    /// The tracks that a repair ripped up, of nets whose width the user did not give.
+    pub replaced: Vec<Track>,
     pub notes: Vec<Remark>,
 }
 
@@ -29,14 +31,16 @@ pub fn prepare(document: &mut Document, options: &Options, choice: &Choice, inte
         edits.lifted += tracks + vias;
     }
     if options.repair {
-        let (lifted, remarks) = repair::rip_up_damage(document, choice);
-        edits.lifted += lifted;
-        edits.notes.extend(remarks);
+        let repair = repair::rip_up_damage(document, choice);
+        edits.lifted += repair.lifted;
+        edits.replaced = repair.tracks;
+        edits.notes.extend(repair.remarks);
     }
     // After the repair, whose widths give way to the user's.
     for width in &options.width {
         edits.given_widths.extend(set_width(&mut document.board, width)?);
     }
+    edits.replaced.retain(|track| track.net.is_some_and(|net| !edits.given_widths.contains(&net)));
     if let Some(name) = &options.pour {
         let net = net_named(&document.board, name)?;
         add_pour(document, intent, net, &mut edits);

@@ -10,14 +10,14 @@ use copperwave_export::splice;
 use copperwave_flow::{Instant, Onlooker, Outcome, Progress, Settings};
 use copperwave_import::Sources;
 use copperwave_layout::Layout;
-use copperwave_pour::Filler;
+use copperwave_pour::{Filler, foresee_refill};
 use copperwave_report::{Artwork, BoardReport, Picture, View, Weight};
 
 use crate::choice::{Choice, layers_named, pairs_named};
 use crate::inspect::reading_notes;
 use crate::prepare::prepare;
 use crate::vet::vet;
-use crate::{Error, Options, account, draw, pairs, review, setback};
+use crate::{Error, Options, account, dangling, draw, pairs, review, setback};
 
 /// How a caller follows long work, and ends it early.
 #[derive(Clone, Copy, Default)]
@@ -108,6 +108,7 @@ fn route_since(
         // A repair keeps the widths of what it replaces.
         class_widths: options.class_widths || (options.repair && edits.lifted > 0),
         given_widths: &edits.given_widths,
+        replaced: &edits.replaced,
         adds_pour: edits.poured,
     };
     let board = &document.board;
@@ -117,35 +118,32 @@ fn route_since(
         Task::Route(onlooker) => copperwave_flow::route(board, &Settings { onlooker, ..settings })?,
         Task::OnlyFill => {
             let layout = Layout::new(board);
-            Outcome {
-                routing: Routing { fills: Filler::new(&layout).fill(&layout), ..Routing::default() },
-                ..Outcome::default()
-            }
+            let fills = Filler::new(&layout).fill(&layout);
+            let refill = foresee_refill(&layout, &fills, || false);
+            Outcome { routing: Routing { fills, ..Routing::default() }, refill, ..Outcome::default() }
         }
     };
     log::info!("routed after {:.0?} and {} cells", started.elapsed(), outcome.work);
-    let vetted = vet(board, std::mem::take(&mut outcome.routing));
+    let vetted = vet(board, std::mem::take(&mut outcome.routing), std::mem::take(&mut outcome.refill));
     log::info!("checked after {:.0?}", started.elapsed());
 
     let untouched = edits.lifted == 0 && !edits.poured && vetted.changes_nothing(board);
     let bytes = if untouched { document.source().to_vec() } else { splice(&document, &vetted.routing) };
     let (pairs, on_pairs) = pairs::account(board, &vetted.routing, &named_pairs, &choice);
+    let loose_ends = dangling::faults(board, &vetted.routing, document.dangling_errors);
     let report = BoardReport {
         board: path.display().to_string(),
         cut_short: outcome.cut_short,
-        connections: outcome.connections,
+        connections: if untouched { 0 } else { account::connections(board, &choice, &outcome) },
         length_mm: vetted.routing.tracks.iter().map(Track::length).sum::<Nm>().mm(),
         vias: vetted.routing.vias.len(),
         lifted: edits.lifted,
         pairs,
-        remarks: reading_notes(&document).chain(edits.notes).chain(on_pairs).collect(),
+        remarks: reading_notes(&document).chain(edits.notes).chain(on_pairs).chain(loose_ends).collect(),
         ..BoardReport::default()
     };
     let mut report = report.judged(account::remarks(board, &choice, &outcome, &vetted));
-    if untouched {
-        // The router counts those that only a fill makes as missing, since it trusts no stored fill.
-        report.connections = report.count(Weight::Open);
-    }
+    report.connections = report.connections.max(report.count(Weight::Open));
     let mut board = document.board;
     board.tracks.extend(vetted.routing.tracks);
     board.vias.extend(vetted.routing.vias);

@@ -1,9 +1,9 @@
 //! The last word on a routing: whatever the exact check faults is taken out before anything is written.
 
-use copperwave_board::rules::Item;
+use copperwave_board::rules::{Item, Severity};
 use copperwave_board::{Board, Copper, Fill, Fit, Nm, Routing, Shape};
-use copperwave_layout::{Finding, Layout, Origin, Subject};
-use copperwave_pour::{Filler, Starved, check_with_necks, starved_thermals};
+use copperwave_layout::{Fault, Finding, Layout, Origin, Subject, check, open_connections};
+use copperwave_pour::{Filler, Refill, Starved, check_with_necks, foresee_refill, necks, starved_thermals};
 
 /// Invariant: no error among `findings` could be mended by taking out tracks or vias of the routing.
 #[derive(Debug)]
@@ -11,11 +11,20 @@ pub struct Vetted {
     pub routing: Routing,
     pub findings: Vec<Finding>,
     pub starved: Vec<Starved>,
-    /// The findings for which something was taken out. Each is a bug in the router or the filler.
+    /// The findings for which something was taken out.
     pub rejected: Vec<Finding>,
+    /// `None` if the time ran out before that was known.
+    pub after_refill: Option<AfterRefill>,
 }
 
-pub fn vet(board: &Board, mut routing: Routing) -> Vetted {
+/// The errors that only a refill in KiCad will bring.
+#[derive(Debug, Default)]
+pub struct AfterRefill {
+    pub findings: Vec<Finding>,
+    pub starved: Vec<Starved>,
+}
+
+pub fn vet(board: &Board, mut routing: Routing, mut refill: Refill) -> Vetted {
     let mut rejected = Vec::new();
     loop {
         let layout = Layout::routed(board, &routing);
@@ -28,12 +37,39 @@ pub fn vet(board: &Board, mut routing: Routing) -> Vetted {
         if rejected.len() > before {
             let layout = Layout::routed(board, &routing);
             routing.fills = Filler::new(&layout).fill(&layout);
+            refill = foresee_refill(&layout, &routing.fills, || false);
             continue;
         }
         rejected.extend(errors(Origin::Fill).filter(|finding| drop_fill(&mut routing.fills, finding)).cloned());
         if rejected.len() == before {
-            return Vetted { routing, findings, starved, rejected };
+            let after_refill = match &refill {
+                Refill::AsWritten => Some(AfterRefill::default()),
+                Refill::Fills(fills) => Some(AfterRefill::of(&layout, fills, &findings, &starved)),
+                Refill::Unknown => None,
+            };
+            return Vetted { routing, findings, starved, rejected, after_refill };
         }
+    }
+}
+
+impl AfterRefill {
+    fn of(layout: &Layout, fills: &[Fill], known: &[Finding], known_starved: &[Starved]) -> Self {
+        let errors = || {
+            // Only a filler that reads the rules otherwise than the check does leaves too little clearance.
+            let exact = if layout.board().rules.custom.misleads_filler() { check } else { open_connections };
+            let mut findings = exact(layout, fills);
+            findings.retain(|found| matches!(found.origin(), Origin::Added | Origin::Unrouted));
+            findings.extend(necks(layout, fills, Severity::Error).into_iter().map(|neck| neck.finding));
+            findings
+        };
+        let (mut findings, mut starved) = rayon::join(errors, || starved_thermals(layout, fills));
+        let are_alike = |one: &Finding, other: &Finding| match (one.fault, other.fault) {
+            (Fault::Open { net, .. }, Fault::Open { net: other_net, .. }) => net == other_net,
+            _ => (one.check, one.subjects) == (other.check, other.subjects) && other.is_routing_error(),
+        };
+        findings.retain(|found| found.is_routing_error() && !known.iter().any(|other| are_alike(found, other)));
+        starved.retain(|new| !known_starved.iter().any(|old| (old.pad, old.layer) == (new.pad, new.layer)));
+        Self { findings, starved }
     }
 }
 
@@ -100,10 +136,10 @@ mod tests {
         let (legal, shorting) = (track("J1.1", "J1.2"), track("J1.4", "J1.20"));
         let open = |vetted: &Vetted| vetted.findings.iter().filter(|found| found.origin() == Origin::Unrouted).count();
 
-        let vetted = vet(&board, Routing { tracks: vec![shorting, legal], ..Routing::default() });
+        let vetted = vet(&board, Routing { tracks: vec![shorting, legal], ..Routing::default() }, Refill::AsWritten);
 
         assert_eq!(vetted.routing.tracks, [legal]);
         assert_eq!(vetted.rejected.len(), 1);
-        assert_eq!(open(&vetted), open(&vet(&board, Routing::default())) - 1);
+        assert_eq!(open(&vetted), open(&vet(&board, Routing::default(), Refill::AsWritten)) - 1);
     }
 }

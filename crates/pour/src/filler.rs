@@ -1,70 +1,27 @@
 //! Fills all the zones of a board in their order, and remembers the results.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use copperwave_board::rules::Item;
-use copperwave_board::{Fill, LayerId, Nm, Region, ZoneId};
+use copperwave_board::{Fill, LayerId, LayerSet, Region, ZoneId};
 use copperwave_layout::Layout;
 use rayon::prelude::*;
 
 use crate::islands::remove_islands;
+use crate::job::{Job, Pass, Stop};
 use crate::outline::Outlines;
-use crate::place::{Place, rank};
-use crate::relief::hatched_vias;
-use crate::sheet::{Pieces, Sheet, Surroundings};
+use crate::place::{Aim, Place, rank};
+use crate::sheet::{Pieces, Sheet};
 
 /// As in KiCad: how often zones may spread into the room that removed islands leave.
 const MOST_REFILLS: usize = 8;
-
-/// One fill can pour a zone several times, beside its rivals with and without their islands.
-const REMEMBERED_POURS: usize = 4;
-
-type Stop<'a> = dyn Fn() -> bool + Send + Sync + 'a;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Progress {
-    NothingDue,
-    Poured,
-    Stopped,
-}
-
-/// One zone on one layer.
-struct Job<'b> {
-    zone: ZoneId,
-    sheet: Sheet<'b>,
-    /// The earlier jobs whose copper it keeps clear of, each with the gap.
-    rivals: Vec<(usize, Nm)>,
-    /// One more than that of its deepest rival. Jobs of one depth run side by side.
-    depth: usize,
-    /// The latest first.
-    remembered: VecDeque<(Surroundings, Pieces)>,
-}
-
-impl Job<'_> {
-    fn pour(&mut self, layout: &Layout, earlier: &[Pieces], stop: &Stop) -> Option<Pieces> {
-        let surroundings = Surroundings {
-            knockouts: self.sheet.place.added_knockouts(layout, self.sheet.window),
-            rivals: self.rivals.iter().map(|&(rival, gap)| (earlier[rival].clone(), gap)).collect(),
-            vias: hatched_vias(&self.sheet.place, layout),
-        };
-        let known = self.remembered.iter().position(|entry| entry.0 == surroundings);
-        let pieces = match known.and_then(|index| self.remembered.remove(index)) {
-            Some((_, pieces)) => pieces,
-            None if stop() => return None,
-            None => Arc::new(self.sheet.pour(layout, &surroundings)),
-        };
-        self.remembered.truncate(REMEMBERED_POURS - 1);
-        self.remembered.push_front((surroundings, pieces.clone()));
-        Some(pieces)
-    }
-}
 
 /// Fills the zones of one board, again and again as its routing changes.
 ///
 /// A zone is poured anew on a layer only when copper of another net has changed near it there.
 pub struct Filler<'b> {
     jobs: Vec<Job<'b>>,
+    layers: LayerSet,
     stop: Box<Stop<'b>>,
     gave_up: bool,
 }
@@ -72,25 +29,28 @@ pub struct Filler<'b> {
 impl<'b> Filler<'b> {
     /// Does the work that depends only on the board's own items.
     pub fn new(layout: &Layout<'b>) -> Self {
+        Self::on(layout, layout.board().all_layers(), Aim::Written)
+    }
+
+    pub(crate) fn on(layout: &Layout<'b>, layers: LayerSet, aim: Aim) -> Self {
         let board = layout.board();
         let outlines = Outlines::new(board);
         let mut zones: Vec<_> = (0..board.zones.len()).map(ZoneId::from_index).collect();
         zones.retain(|&id| outlines.bounds(id).is_some());
         zones.sort_by_key(|&id| rank(board, id));
-        let places: Vec<_> =
-            zones.iter().flat_map(|&id| board.zone(id).layers.iter().map(move |layer| (id, layer))).collect();
+        let places: Vec<_> = zones
+            .iter()
+            .flat_map(|&id| (board.zone(id).layers & layers).iter().map(move |layer| (id, layer)))
+            .collect();
         let prepare = |(zone, layer)| {
-            let place = Place { board, zone: board.zone(zone), layer };
+            let place = Place { board, zone: board.zone(zone), layer, aim };
             (zone, Sheet::new(place, outlines.extent(&place, zone), layout))
         };
         let mut jobs: Vec<Job> = Vec::new();
         for (zone, sheet) in places.into_par_iter().map(prepare).collect::<Vec<_>>() {
-            let gaps = jobs.iter().map(|earlier| gap_between(&sheet, &earlier.sheet));
-            let rivals: Vec<_> = gaps.enumerate().filter_map(|(index, gap)| Some((index, gap?))).collect();
-            let depth = rivals.iter().map(|&(rival, _)| jobs[rival].depth + 1).max().unwrap_or(0);
-            jobs.push(Job { zone, sheet, rivals, depth, remembered: VecDeque::new() });
+            jobs.push(Job::new(zone, sheet, &jobs));
         }
-        Self { jobs, stop: Box::new(|| false), gave_up: false }
+        Self { jobs, layers, stop: Box::new(|| false), gave_up: false }
     }
 
     /// Asks `stop` before each zone and layer that needs pouring, and leaves it empty if the answer is yes.
@@ -98,7 +58,7 @@ impl<'b> Filler<'b> {
         Self { stop: Box::new(stop), ..self }
     }
 
-    /// Whether the last fill left any zone empty because it was told to stop.
+    /// Whether the last fill left any zone empty or unfinished because it was told to stop.
     pub fn gave_up(&self) -> bool {
         self.gave_up
     }
@@ -112,7 +72,14 @@ impl<'b> Filler<'b> {
     /// Every piece of every zone, none of them marked as an island.
     pub fn fill_with_islands(&mut self, layout: &Layout) -> Vec<Fill> {
         let mut pieces = vec![Pieces::default(); self.jobs.len()];
-        self.gave_up = self.pour_where(layout, &mut pieces, |_, _| true) == Progress::Stopped;
+        self.gave_up = false;
+        for depth in 0..=self.jobs.iter().map(|job| job.depth).max().unwrap_or(0) {
+            let poured = self.pour_where(layout, Pass { now: &pieces, first: None }, |job| job.depth == depth);
+            for (index, result) in poured {
+                self.gave_up |= result.is_none();
+                pieces[index] = result.unwrap_or_default();
+            }
+        }
         self.fills_of(&pieces)
     }
 
@@ -120,44 +87,50 @@ impl<'b> Filler<'b> {
     ///
     /// Copper that was added in between may save a piece, but only a new fill makes other nets' zones clear it.
     pub fn without_islands(&mut self, layout: &Layout, mut fills: Vec<Fill>) -> Vec<Fill> {
-        if self.jobs.iter().all(|job| job.rivals.is_empty()) {
+        if self.jobs.iter().all(|job| job.above().next().is_none()) {
             remove_islands(layout, &mut fills);
             return fills;
         }
-        let mut seen = self.pieces_of(&fills);
+        let elsewhere: Vec<_> = fills.iter().filter(|fill| !self.layers.contains(fill.layer)).cloned().collect();
+        let first = self.pieces_of(&fills);
+        let (mut poured, mut seen) = (first.clone(), first.clone());
         remove_islands(layout, &mut fills);
-        for _ in 0..MOST_REFILLS {
-            let mut pieces = self.pieces_of(&fills);
-            let has_moved = |job: &Job, now: &[Pieces]| job.rivals.iter().any(|&(rival, _)| now[rival] != seen[rival]);
-            if self.pour_where(layout, &mut pieces, has_moved) != Progress::Poured {
+        for round in 0..MOST_REFILLS {
+            let now = self.pieces_of(&fills);
+            let has_moved: Vec<_> = now.iter().zip(&seen).map(|(now, seen)| now != seen).collect();
+            // KiCad pours a layer again if it has lost an island, or has a zone under a higher one of the same net.
+            let stirring = self.jobs.iter().zip(&has_moved).filter(|&(job, &moved)| moved || job.is_outranked());
+            let stirred: LayerSet = stirring.map(|(job, _)| job.sheet.place.layer).collect();
+            let is_due = |job: &Job| {
+                let yields = !job.kin.is_empty() && stirred.contains(job.sheet.place.layer);
+                job.above().any(|other| has_moved[other]) || (round == 0 && (yields || job.gets_rim()))
+            };
+            let due = self.pour_where(layout, Pass { now: &now, first: Some(&first) }, is_due);
+            let Some(due) = due.into_iter().map(|(index, pieces)| Some((index, pieces?))).collect::<Option<Vec<_>>>()
+            else {
+                self.gave_up = true;
+                break;
+            };
+            if due.is_empty() {
                 break;
             }
-            fills = self.fills_of(&pieces);
+            due.into_iter().for_each(|(index, pieces)| poured[index] = pieces);
+            fills = [self.fills_of(&poured), elsewhere.clone()].concat();
             remove_islands(layout, &mut fills);
-            seen = pieces;
+            seen = now;
         }
         fills
     }
 
-    /// Pours the jobs that `wanted` picks in view of the pieces so far.
+    /// The pieces of the jobs that `wanted` picks; `None` for those that were stopped.
     fn pour_where(
         &mut self,
         layout: &Layout,
-        pieces: &mut [Pieces],
-        wanted: impl Fn(&Job, &[Pieces]) -> bool,
-    ) -> Progress {
-        let mut progress = Progress::NothingDue;
-        for depth in 0..=self.jobs.iter().map(|job| job.depth).max().unwrap_or(0) {
-            let due: Vec<_> =
-                self.jobs.iter_mut().enumerate().filter(|(_, job)| job.depth == depth && wanted(job, pieces)).collect();
-            let poured: Vec<_> =
-                due.into_par_iter().map(|(index, job)| (index, job.pour(layout, pieces, &*self.stop))).collect();
-            for (index, result) in poured {
-                progress = progress.max(if result.is_some() { Progress::Poured } else { Progress::Stopped });
-                pieces[index] = result.unwrap_or_default();
-            }
-        }
-        progress
+        pass: Pass,
+        wanted: impl Fn(&Job) -> bool,
+    ) -> Vec<(usize, Option<Pieces>)> {
+        let due: Vec<_> = self.jobs.iter_mut().enumerate().filter(|(_, job)| wanted(job)).collect();
+        due.into_par_iter().map(|(index, job)| (index, job.pour(layout, pass, &*self.stop))).collect()
     }
 
     fn fills_of(&self, pieces: &[Pieces]) -> Vec<Fill> {
@@ -176,14 +149,4 @@ impl<'b> Filler<'b> {
         let of_job = |job: &Job| Arc::new(regions.remove(&(job.zone, job.sheet.place.layer)).unwrap_or_default());
         self.jobs.iter().map(of_job).collect()
     }
-}
-
-/// The gap that `sheet` keeps from the copper of `earlier`, if they can come that near.
-fn gap_between(sheet: &Sheet, earlier: &Sheet) -> Option<Nm> {
-    let (place, other) = (&sheet.place, &earlier.place);
-    if place.layer != other.layer || place.zone.net == other.zone.net {
-        return None;
-    }
-    let gap = place.clearance(Item::Zone(other.zone)) + place.error();
-    earlier.window.grown(gap).overlaps(sheet.window).then_some(gap)
 }

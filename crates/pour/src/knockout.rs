@@ -85,6 +85,7 @@ impl Place<'_> {
                 let gap = from_ring.max(from_hole.map(|gap| gap - ring));
                 gap.filter(|_| part.role == Role::Hole || layout.always_has_ring(part.owner, self.layer))
             }
+            Item::Graphic(_) if part.role == Role::Substitute => Some(self.clearance(item) + self.error()),
             _ if part.role != Role::Copper => None,
             _ if self.owns(item) => self.physical(Constraint::PhysicalClearance, item),
             Item::Graphic(graphic) if layout.ties(graphic, self.zone.net) => None,
@@ -147,7 +148,7 @@ fn is_letter(shape: &Shape) -> bool {
 }
 
 /// KiCad clears one box round all the letters of a text, turned as the text is.
-fn text_box(text: &Graphic, gap: Nm) -> Option<Shape> {
+pub(crate) fn text_box(text: &Graphic, gap: Nm) -> Option<Shape> {
     let letters = text.shapes.iter().filter(|shape| is_letter(shape));
     let angle = match (text.angle, letters.clone().next()?) {
         (Some(angle), _) => -angle,

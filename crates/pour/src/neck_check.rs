@@ -15,6 +15,9 @@ use crate::polygon::{self, Ring};
 /// The error of the polygons that KiCad draws round copper for this check.
 const OUTLINE_ERROR: Nm = Nm::from_um(5);
 
+/// A neck that would be an error counts even if it is this much wider than KiCad allows, since its fill is not quite ours.
+const DOUBT: Nm = Nm::from_um(2);
+
 /// A place where copper is too narrow.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Neck {
@@ -66,6 +69,10 @@ pub fn necks(layout: &Layout, fills: &[Fill], least: Severity) -> Vec<Neck> {
     sheets.par_iter().flat_map_iter(of_sheet).filter(|neck| neck.finding.severity >= least).collect()
 }
 
+pub(crate) fn necks_are_errors(board: &Board) -> bool {
+    least_widths(board).into_values().any(|is_error| is_error)
+}
+
 /// The widths that some rule asks for, each with whether missing it can be an error.
 fn least_widths(board: &Board) -> BTreeMap<Nm, bool> {
     let of_rules =
@@ -98,8 +105,8 @@ impl Sheet<'_> {
         });
         let thinnest = of_fills.chain(tracks).min();
         // Wider copper makes a neck only by grazing other copper, and a mere warning is not worth looking for that.
-        let is_in_danger = |&(&width, &is_error): &(&Nm, &bool)| thinnest.is_some_and(|own| is_error || own < width);
-        let widths: Vec<_> = widths.iter().filter(is_in_danger).map(|(&width, _)| width).collect();
+        let is_in_danger = |&(&width, &is_error): &(&Nm, &bool)| is_error || thinnest.is_some_and(|own| own < width);
+        let widths: Vec<_> = widths.iter().filter(is_in_danger).collect();
         if widths.is_empty() {
             return Vec::new();
         }
@@ -108,8 +115,12 @@ impl Sheet<'_> {
         rings.extend(self.fills.iter().flat_map(|fill| polygon::tidy(std::slice::from_ref(&fill.region))));
         let mut necks: Vec<Neck> = Vec::new();
         for region in polygon::union(&rings) {
-            for &width in &widths {
-                for span in narrow_spans(&region, width - tolerance(board)) {
+            for &(&width, &is_error) in &widths {
+                let spans = match is_error {
+                    true => narrow_spans(&with_corners_every(width / 4, &region), width - tolerance(board) + DOUBT),
+                    false => narrow_spans(&region, width - tolerance(board)),
+                };
+                for span in spans {
                     let place = span[0].midpoint(span[1]);
                     if necks.iter().all(|known| known.finding.place.distance(place) > width.f64()) {
                         necks.extend(self.finding(layout, span, layer, width).map(|finding| Neck {
@@ -152,6 +163,19 @@ impl Sheet<'_> {
     }
 }
 
+/// KiCad measures from corner to corner, and its polygons may have one anywhere along a side.
+fn with_corners_every(stride: Nm, region: &Region) -> Region {
+    const SHORTEST_STRIDE: Nm = Nm::from_um(25);
+    let divided = |ring: &[Point]| {
+        let marks = polygon::edges(ring).flat_map(|(a, b)| {
+            let count = a.distance(b) as i64 / stride.max(SHORTEST_STRIDE).0 + 1;
+            (0..count).map(move |index| a.part_way(b, index, count))
+        });
+        marks.collect()
+    };
+    Region { outer: divided(&region.outer), holes: region.holes.iter().map(|hole| divided(hole)).collect() }
+}
+
 /// The pairs of corners that are under `width` apart through the copper, with more copper beyond on both sides. The
 /// narrowest come first.
 fn narrow_spans(region: &Region, width: Nm) -> Vec<[Point; 2]> {
@@ -185,8 +209,10 @@ impl Corner<'_> {
         self.at(self.ring.len() - 1)
     }
 
+    /// By more than the rounding of a point on a straight side.
     fn is_concave(self) -> bool {
-        (self.at(0) - self.before()).cross(self.at(1) - self.at(0)) < 0
+        let turn = (self.at(0) - self.before()).cross(self.at(1) - self.at(0));
+        turn < 0 && (-turn) as f64 > 2.0 * self.before().distance(self.at(1))
     }
 
     /// Whether the line to a point sets off into the copper.

@@ -17,6 +17,8 @@ const ANGLE_NOISE: f64 = 1e-3;
 pub(crate) enum Join {
     /// Chords inside the arc.
     Chords { step: f64 },
+    /// Chords inside the arc, a whole step apart, with the remainder at its end.
+    Steps { step: f64 },
     /// Tangents outside the arc, evenly spaced.
     Tangents { step: f64 },
     /// Tangents outside the arc, a whole step apart, with the remainder shared between its ends.
@@ -28,6 +30,11 @@ pub(crate) enum Join {
 impl Join {
     pub fn chords(radius: Nm, error: Nm) -> Self {
         Self::Chords { step: TAU / sides_of_circle(radius, error) }
+    }
+
+    /// As KiCad rounds the corners of a polygon that it grows.
+    pub fn steps(radius: Nm, error: Nm) -> Self {
+        Self::Steps { step: TAU / sides_of_circle(radius, error) }
     }
 
     /// As KiCad draws round a disc or a track: with flats at every multiple of 45°.
@@ -62,6 +69,10 @@ impl Join {
                 let first = tangents(from, lead, 1.0);
                 let last = tangents(first, step, whole);
                 tangents(last, lead, 1.0);
+            }
+            Self::Steps { step } => {
+                let turns = (0..=steps_of(step) as usize).map(|count| (step * count as f64).min(angle));
+                turns.for_each(|turn| emit(turned(from, Vec2::from_angle(turn))));
             }
             Self::Chords { step } => {
                 let turn = Vec2::from_angle(angle / steps_of(step));

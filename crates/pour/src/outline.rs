@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use copperwave_board::{Board, Nm, Point, Rect, Smoothing, Vec2, ZoneId, maths};
 
 use crate::offset::{Join, offset_rings, sides_of_circle};
-use crate::place::{Place, rank};
+use crate::place::{Aim, Place, rank};
 use crate::polygon::{self, Ring, difference, intersection, rings_of, tidy, union};
 
 /// The tidied outlines of the board and of each zone.
@@ -48,22 +48,30 @@ impl Outlines {
             above.clone().next().is_some() && difference(own, &self.rings(above)).is_empty()
         };
         let joined = self.rings(kin.iter().copied().filter(|&relative| !is_cut_off_from(relative)).chain([id]));
-        let on_board =
-            rings_of(if self.board.is_empty() { union(&joined) } else { intersection(&joined, &self.board) });
-        let mut with_apron = on_board;
+        let on_board = |rings: &[Ring]| {
+            rings_of(if self.board.is_empty() { union(rings) } else { intersection(rings, &self.board) })
+        };
+        let smooth = |rings: &[Ring]| -> Vec<_> {
+            rings.iter().map(|ring| smoothed(ring, zone.smoothing, place.error())).collect()
+        };
+        let (mut with_apron, mut own) = (on_board(&joined), own.clone());
         if zone.smoothing != Smoothing::None && !zone.teardrop {
-            let smooth: Vec<_> = with_apron.iter().map(|ring| smoothed(ring, zone.smoothing, place.error())).collect();
-            with_apron = rings_of(intersection(&with_apron, &smooth));
+            if board.rules.external_fillets {
+                with_apron = on_board(&smooth(&with_apron));
+                own = rings_of(union(own.iter().chain(&smooth(&own))));
+            } else {
+                with_apron = rings_of(intersection(&with_apron, &smooth(&with_apron)));
+            }
         }
-        let reach = offset_rings(own, zone.min_thickness, Join::chords(zone.min_thickness, place.error()));
+        let reach = offset_rings(&own, zone.min_thickness, Join::chords(zone.min_thickness, place.error()));
         if !kin.is_empty() {
             with_apron = rings_of(intersection(&with_apron, &reach));
         }
 
-        let above = kin
-            .into_iter()
-            .filter(|&other| !zone.teardrop && !board.zone(other).teardrop && rank(board, other) < rank(board, id));
-        let share = rings_of(difference(&rings_of(intersection(own, &with_apron)), &self.rings(above)));
+        // In a refill it yields to their copper, not to their outlines.
+        let yields = !zone.teardrop && place.aim == Aim::Written;
+        let above = kin.into_iter().filter(|&other| yields && rank(board, other) < rank(board, id));
+        let share = rings_of(difference(&rings_of(intersection(&own, &with_apron)), &self.rings(above)));
         Extent { beyond: complement(&share, board, bounds), with_apron }
     }
 

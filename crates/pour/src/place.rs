@@ -15,11 +15,21 @@ pub(crate) fn rank(board: &Board, id: ZoneId) -> impl Ord + use<'_> {
     (Reverse((zone.teardrop, zone.priority, &zone.uuid)), id)
 }
 
+/// What a fill is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Aim {
+    /// To be written, and relied on: where in doubt, it has less copper than KiCad's.
+    Written,
+    /// To show the faults of KiCad's own.
+    Refill,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'b> {
     pub board: &'b Board,
     pub zone: &'b Zone,
     pub layer: LayerId,
+    pub aim: Aim,
 }
 
 impl<'b> Place<'b> {
@@ -42,14 +52,14 @@ impl<'b> Place<'b> {
         self.joins(layout, Owner::Pad(id)).then(|| Some((pad, pad.copper_on(self.layer)?)))?
     }
 
-    /// The least width of a connection, if there is one and the check for it is on.
+    /// The least width of a connection, if there is one and the check for it is on. KiCad's filler knows of none.
     pub fn connection_width(&self) -> Option<Nm> {
         let (board, zone) = (self.board, self.zone);
         let Limit { value: width, source, .. } = board.connection_width(Item::Zone(zone), None, self.layer);
         let is_checked = board.severity(Check::ConnectionWidth, source) != Severity::Ignore;
         // Without its lines a hatch would be nothing.
         let can_be_met = !zone.teardrop && zone.hatch.as_ref().is_none_or(|hatch| hatch.thickness >= width);
-        (width > self.error() * 2 && is_checked && can_be_met).then_some(width)
+        (width > self.error() * 2 && is_checked && can_be_met && self.aim == Aim::Written).then_some(width)
     }
 
     pub fn clearance(&self, item: Item) -> Nm {

@@ -16,7 +16,7 @@ use crate::necks::without_necks;
 use crate::offset::{Join, offset_regions, offset_rings, stroke};
 use crate::outline::Extent;
 use crate::place::Place;
-use crate::polygon::{self, Ring, crop, difference, longer_side, rings_of, union};
+use crate::polygon::{self, Ring, crop, difference, intersection, longer_side, rings_of, union};
 use crate::relief::{OwnPads, Spoke};
 
 /// KiCad shrinks by this much less than half the minimum thickness, so that copper of just that width survives.
@@ -28,13 +28,17 @@ const CAUTION: Nm = Nm(100);
 /// The separate pieces of one zone's copper on one layer.
 pub(crate) type Pieces = Arc<Vec<Region>>;
 
+/// The fills of other nets that come first, with the gap to keep from each.
+pub(crate) type Rivals = Vec<(Pieces, Nm)>;
+
 /// What bears on a fill and changes while routing.
 #[derive(PartialEq, Eq)]
 pub(crate) struct Surroundings {
     /// Added tracks and vias of other nets, widened by their clearances.
     pub knockouts: Vec<Shape>,
-    /// The fills of other nets that come first, with the gap to keep from each.
-    pub rivals: Vec<(Pieces, Nm)>,
+    pub rivals: Rivals,
+    /// As they were before any island was removed. KiCad chooses the spokes then, and never again.
+    pub first_rivals: Rivals,
     /// See [`crate::relief::hatched_vias`].
     pub vias: Vec<(Via, Nm)>,
 }
@@ -87,11 +91,17 @@ impl<'b> Sheet<'b> {
     /// Every piece, islands too.
     pub fn pour(&self, layout: &Layout, surroundings: &Surroundings) -> Vec<Region> {
         let (zone, error) = (self.place.zone, self.place.error());
-        let with_vias = (!surroundings.vias.is_empty())
-            .then(|| Body::new(&self.place, layout, &surroundings.vias, &self.extent, self.radius));
+        let with_vias = self.body_with_vias(layout, surroundings);
         let body = with_vias.as_ref().unwrap_or(&self.body);
         let collars = union(&offset_rings(&body.own.collars, -self.radius, Join::Square));
-        let (shrunk, spokes) = self.shrunk_copper(body, &collars, surroundings);
+        let rivals = self.rival_cutters(&surroundings.rivals, self.radius + CAUTION, self.window);
+        let (mut shrunk, spokes) = self.shrunk_copper(body, &rivals, surroundings);
+        if let Some(pattern) = &zone.hatch {
+            shrunk = hatch(&self.place, pattern, shrunk, &Moorings { collars: &collars, vias: &body.own.solid_vias });
+            if !rivals.is_empty() {
+                shrunk = self.webs(difference(&rings_of(shrunk), &rivals));
+            }
+        }
         let join = Join::chords(self.radius, error);
         let cut = |grown: &[Ring]| difference(grown, self.extent.beyond.iter().chain(&body.own.holes));
         let mut pieces = if zone.stroked {
@@ -112,18 +122,42 @@ impl<'b> Sheet<'b> {
         pieces
     }
 
-    /// With the spokes that are in it.
-    fn shrunk_copper(&self, body: &Body, collars: &[Region], surroundings: &Surroundings) -> (Vec<Region>, Vec<Spoke>) {
+    /// The band that KiCad adds to a hatch along its rivals and along `taken`, when it pours a second time.
+    pub fn rim(&self, layout: &Layout, surroundings: &Surroundings, taken: &[Ring]) -> Vec<Ring> {
+        let (width, error) = (self.place.zone.min_thickness, self.place.error());
+        let with_vias = self.body_with_vias(layout, surroundings);
+        let rivals = self.rival_cutters(&surroundings.rivals, self.radius + CAUTION, self.window);
+        let (shrunk, _) = self.shrunk_copper(with_vias.as_ref().unwrap_or(&self.body), &rivals, surroundings);
+        let solid = offset_regions(&shrunk, self.radius, Join::chords(self.radius, error));
+        let rivals = self.rival_cutters(&surroundings.rivals, Nm::ZERO, self.window.grown(width));
+        let band = offset_regions(&union(rivals.iter().chain(taken)), width, Join::steps(width, error));
+        rings_of(difference(&rings_of(intersection(&solid, &band)), rivals.iter().chain(&self.extent.beyond)))
+    }
+
+    fn body_with_vias(&self, layout: &Layout, surroundings: &Surroundings) -> Option<Body> {
+        (!surroundings.vias.is_empty())
+            .then(|| Body::new(&self.place, layout, &surroundings.vias, &self.extent, self.radius))
+    }
+
+    /// Without the blobs.
+    fn webs(&self, mut shrunk: Vec<Region>) -> Vec<Region> {
+        shrunk.retain(|piece| longer_side(piece.bounds()) >= self.place.zone.min_thickness);
+        shrunk
+    }
+
+    /// Before any hatching, with the spokes that are in it. `rivals` are widened for shrinking.
+    fn shrunk_copper(&self, body: &Body, rivals: &[Ring], surroundings: &Surroundings) -> (Vec<Region>, Vec<Spoke>) {
         let (zone, shrink) = (self.place.zone, self.radius + CAUTION);
         let added = cutters(&surroundings.knockouts, shrink, self.place.error());
-        let rivals = self.rival_cutters(surroundings, shrink, self.window);
-        let all = self.cutters.iter().chain(&added).chain(&rivals);
+        let first_rivals = (surroundings.first_rivals != surroundings.rivals)
+            .then(|| self.rival_cutters(&surroundings.first_rivals, shrink, self.window));
+        let all = self.cutters.iter().chain(&added).chain(first_rivals.as_deref().unwrap_or(rivals));
         let live =
             body.own.reliefs.iter().flat_map(|relief| relief.live_spokes(&body.shrunk, all.clone(), self.radius));
         let spokes: Vec<_> = live.collect();
         // KiCad hatches before it cuts other zones out, so no rim runs along them.
         let first_cuts = self.cutters.iter().chain(&added).chain(rivals.iter().filter(|_| zone.hatch.is_none()));
-        let mut shrunk = if spokes.is_empty() {
+        let shrunk = if spokes.is_empty() {
             difference(&body.shrunk, first_cuts)
         } else {
             // Beside another net's zone KiCad thins the copper once more, after it has cut the holes.
@@ -133,15 +167,7 @@ impl<'b> Sheet<'b> {
             let whole = difference(body.rings.iter().chain(&bars), holes);
             difference(&offset_regions(&whole, -shrink, Join::Square), first_cuts)
         };
-        let is_web = |piece: &Region| longer_side(piece.bounds()) >= zone.min_thickness;
-        shrunk.retain(is_web);
-        if let Some(pattern) = &zone.hatch {
-            shrunk = hatch(&self.place, pattern, shrunk, &Moorings { collars, vias: &body.own.solid_vias });
-            if !rivals.is_empty() {
-                shrunk = difference(&rings_of(shrunk), &rivals).into_iter().filter(is_web).collect();
-            }
-        }
-        (shrunk, spokes)
+        (self.webs(shrunk), spokes)
     }
 
     /// The copper with no spoke or neck under the least connection width.
@@ -154,9 +180,9 @@ impl<'b> Sheet<'b> {
     }
 
     /// Right only inside `window`.
-    fn rival_cutters(&self, surroundings: &Surroundings, extra: Nm, window: Rect) -> Vec<Ring> {
+    fn rival_cutters(&self, rivals: &Rivals, extra: Nm, window: Rect) -> Vec<Ring> {
         let mut rings = Vec::new();
-        for (pieces, gap) in &surroundings.rivals {
+        for (pieces, gap) in rivals {
             let (distance, join) = (*gap + extra, Join::tangents(*gap, self.place.error()));
             let near = pieces.iter().filter(|piece| piece.bounds().grown(distance).overlaps(window));
             for piece in near {
@@ -172,7 +198,7 @@ impl<'b> Sheet<'b> {
         let (extra, window) = (CAUTION * 5, polygon::bounds(patch).unwrap_or_default().grown(self.place.error() * 2));
         let near = self.knockouts.iter().chain(&surroundings.knockouts).filter(|shape| shape.bounds().overlaps(window));
         let mut cut = crop(&cutters(near, extra, self.place.error()), window);
-        cut.extend(self.rival_cutters(surroundings, extra, window));
+        cut.extend(self.rival_cutters(&surroundings.rivals, extra, window));
         rings_of(difference(patch, &cut))
     }
 }

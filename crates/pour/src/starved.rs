@@ -8,7 +8,7 @@ use copperwave_layout::{Connectivity, FillIndex, Layout, Owner};
 
 use crate::islands::poured_connectivity;
 use crate::knockout::{cutters, widened};
-use crate::place::Place;
+use crate::place::{Aim, Place};
 use crate::polygon::{self, Ring, covers, rings_of, union};
 
 /// KiCad draws the ring on which it counts with chords that may stand off by this much.
@@ -64,7 +64,7 @@ impl<'f> Poured<'f> {
         let connectivity = poured_connectivity(layout, self.fills);
         let mut starved = Vec::new();
         for &(zone, layer) in self.sheets.keys() {
-            let place = Place { board, zone: board.zone(zone), layer };
+            let place = Place { board, zone: board.zone(zone), layer, aim: Aim::Written };
             for id in board.pad_ids().filter(|&id| place.owns(Item::Pad(board.pad(id)))) {
                 let pad = board.pad(id);
                 let Some(copper) = pad.copper_on(layer).filter(|_| layout.has_ring(Owner::Pad(id), layer)) else {

@@ -19,6 +19,8 @@ impl BoardReport {
         }
         if let Some(error) = &self.error {
             return printable(&format!("{}: failed: {error}", self.board));
+        } else if self.remarks.iter().any(|remark| remark.kind == Kind::NotRerouted) {
+            facts.push("old tracks kept".to_owned());
         } else if self.connections == 0 && open == 0 && self.length_mm == 0.0 && self.vias == 0 && !self.cut_short {
             facts.push("nothing to route".to_owned());
         } else {

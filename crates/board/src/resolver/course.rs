@@ -12,6 +12,7 @@ pub struct Course {
     /// Degrees between two tracks that meet.
     pub least_angle: u32,
     pub shortest_segment: Nm,
+    pub fewest_vias: u32,
     pub most_vias: Option<u32>,
 }
 
@@ -38,9 +39,13 @@ impl Board {
             course.shortest_segment = course.shortest_segment.max(shortest.map_or(Nm::ZERO, |limit| limit.value));
         }
         let via = self.through_via(net, Point::default(), self.via_size(net).diameter, self.via_size(net).drill);
-        let [_, most] =
+        let [fewest, most] =
             Question::about(self, Item::Via(&via), Some(LayerId(0)), Place::Elsewhere).range(Constraint::ViaCount);
-        Course { most_vias: most.map(|most| most.value), ..course }
+        Course {
+            fewest_vias: fewest.map_or(0, |fewest| fewest.value),
+            most_vias: most.map(|most| most.value),
+            ..course
+        }
     }
 
     /// The least and the greatest angle between two tracks of one net that meet.

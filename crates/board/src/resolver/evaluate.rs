@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::item::Item;
 use super::party::Party;
-use super::place::{Place, lies_in};
+use super::place::{Place, lies_in, zone_lies_in};
 use crate::Board;
 use crate::rulebook::{
     AnyLayer, AnyLayers, Area, Condition, Identity, Kind, NetSlot, Operand, Overlap, Relation, Term, Test, Truth, Value,
@@ -126,7 +126,10 @@ impl Reading<'_, '_> {
             Place::Elsewhere => Truth::No,
             Place::Anywhere => Truth::Maybe,
             Place::In(given) => given.contains(number).into(),
-            Place::Actual => lies_in(party.item, &area.regions, overlap),
+            Place::Actual => match party.item {
+                Item::Zone(_) => zone_lies_in(party.item, area, overlap, board.rules.custom.is_read_by_filler),
+                item => lies_in(item, &area.regions, overlap),
+            },
         });
         truths.max().unwrap_or(Truth::No)
     }

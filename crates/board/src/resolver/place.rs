@@ -1,7 +1,7 @@
 //! Whether an item lies in an area.
 
 use super::item::Item;
-use crate::rulebook::{EPSILON, Overlap, Truth};
+use crate::rulebook::{Area, EPSILON, Overlap, Truth};
 use crate::{Nm, Region, Shape};
 
 /// KiCad asks whether an area holds a polygon that is drawn round the item, up to this far outside it.
@@ -47,6 +47,17 @@ pub(super) fn lies_in(item: Item, regions: &[Region], overlap: Overlap) -> Truth
         }
         Item::RuleArea(_) => Truth::No,
     }
+}
+
+/// KiCad's check asks about the fill for `insideArea`, and in a keep-out of pours also for `intersectsArea`. Its filler
+/// has no fill to ask about.
+pub(super) fn zone_lies_in(zone: Item, area: &Area, overlap: Overlap, is_filling: bool) -> Truth {
+    let at_best = match overlap {
+        Overlap::CopperTouches if is_filling || area.bans_pours => return Truth::No,
+        Overlap::Touches if area.bans_pours && !is_filling => Truth::Maybe,
+        _ => Truth::Yes,
+    };
+    lies_in(zone, &area.regions, overlap).min(at_best)
 }
 
 /// KiCad does not count a graze of up to its tolerance.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::condition::{Condition, Operand, Test};
+use super::condition::{Condition, Operand, Overlap, Test};
 use super::index::RuleIndex;
 use super::kind::{Kind, NetSlot};
 use super::layer::AnyLayers;
@@ -150,6 +150,8 @@ pub struct CustomRules {
     pub footprints: Vec<Marking>,
     /// The kinds of the lettering that is no plain text.
     pub lettering: BTreeMap<Serial, Kind>,
+    /// Whether a zone lies in an area as KiCad's filler sees it, and not as its check does.
+    pub is_read_by_filler: bool,
     pub(crate) rules: Vec<CustomRule>,
     /// By rule.
     pub(crate) localities: Vec<Locality>,
@@ -181,6 +183,18 @@ impl CustomRules {
     #[inline]
     pub fn has_own_limits(&self) -> bool {
         Constraint::OWN_LIMITS.iter().any(|&constraint| self.has(constraint))
+    }
+
+    /// Whether KiCad's filler and its check may disagree on whether some rule holds for a zone.
+    pub fn misleads_filler(&self) -> bool {
+        let is_disputed = |leaf: &Condition| match leaf {
+            Condition::Item(_, Test::InArea(Overlap::CopperTouches, numbers)) => !numbers.is_empty(),
+            Condition::Item(_, Test::InArea(Overlap::Touches, numbers)) => {
+                numbers.iter().any(|&number| self.areas[number].bans_pours)
+            }
+            _ => false,
+        };
+        self.rules.iter().any(|rule| rule.condition.has_leaf(is_disputed))
     }
 
     /// The rules with this constraint and their numbers, the last first.

@@ -119,6 +119,8 @@ pub struct Rules {
     pub max_error: Nm,
     /// Whether the height of a via adds to the length of its net.
     pub counts_via_height: bool,
+    /// Whether a zone that is smoothed fills beyond its outline at inward corners.
+    pub external_fillets: bool,
     pub severities: Severities,
     pub custom: CustomRules,
 }
@@ -132,6 +134,7 @@ impl Default for Rules {
             class_names: Vec::new(),
             max_error: Nm::from_um(5),
             counts_via_height: true,
+            external_fillets: false,
             severities: Severities::default(),
             custom: CustomRules::default(),
         }

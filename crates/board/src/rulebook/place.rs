@@ -13,6 +13,7 @@ pub struct Area {
     /// `None` for courtyards, which hold on every layer.
     pub layers: Option<LayerSet>,
     pub regions: Vec<Region>,
+    pub bans_pours: bool,
 }
 
 /// What one `fromTo` is about: the copper on the way from certain pads to others.

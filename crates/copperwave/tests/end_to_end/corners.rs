@@ -192,7 +192,125 @@ fn a_track_keeps_off_the_place_that_a_text_takes_where_its_font_is_missing() {
     let cache = r#"(render_cache "MMM" 90 (polygon (pts (xy 9.9 1) (xy 10.1 1) (xy 10.1 2))))"#;
     let effects = r#"(effects (font (face "Narrow") (size 2 2) (thickness 0.2)) (justify right))"#;
     let text = format!(r#"(gr_text "MMM" (at 10 1 90) (layer "F.Cu") {effects} {cache})"#);
-    assert!(gap(&routed(&[ends(ON_FRONT), text]), FRONT, (10.0, 7.5)) > 1.0);
+    let board = routed(&[ends(ON_FRONT), text.clone(), zone("X", "F.Cu", "", WHOLE_BOARD)]);
+    assert!(gap(&board, FRONT, (10.0, 7.5)) > 1.0 && fill_gap(&board, FRONT, (10.0, 7.5)) > 1.0);
+
+    // Not even where there is no other way; but a track of the designer's, who has the font, is no fault.
+    let folder =
+        folder_with(&[ends(ON_FRONT), text.replace(r#""MMM""#, r#""MMMMMMM""#).replace("(at 10 1 ", "(at 10 -1 ")]);
+    folder.run("route board.kicad_pcb --layers F.Cu").exits(1).says("0 of 1");
+    folder.add_items(r#"(segment (start 3 7.5) (end 17 7.5) (width 0.25) (layer "F.Cu") (net "S"))"#);
+    folder.run("check board.kicad_pcb").exits(0);
+}
+
+#[test]
+fn the_overbar_of_italic_text_does_not_lean() {
+    let left = |style: &str| {
+        let effects = format!("(effects (font (size 2 2) (thickness 0.2) {style}) (justify left))");
+        let board = folder_with(&[format!(r#"(gr_text "~{{CS}}" (at 10 4) (layer "F.Cu") {effects})"#)])
+            .board("board.kicad_pcb");
+        board.graphics[0].shapes.iter().map(|shape| shape.bounds().min.x).min()
+    };
+    assert_eq!(left("italic"), left(""));
+}
+
+#[test]
+fn the_mask_stays_open_where_a_ring_is_removed() {
+    let rest = r#"(at 0 0) (size 3 3) (drill 0.5) (layers "*.Cu" "*.Mask") (remove_unused_layers yes)"#;
+    let items = [ends(ON_BACK), part(3, (10.0, 7.5), &format!("thru_hole circle {rest}"), "X")];
+    assert!(gap(&routed(&items), BACK, (10.0, 7.5)) > 1.499);
+    let folder = folder_with(&items);
+    folder.add_items(r#"(segment (start 3 7.5) (end 17 7.5) (width 0.25) (layer "B.Cu") (net "S"))"#);
+    folder.replace("board.kicad_pcb", "(at 10.000 7.500)", "(at 10 8.5)");
+    folder.run("check board.kicad_pcb").exits(1).says("solder mask opening");
+}
+
+#[test]
+fn a_thermal_that_only_a_refill_starves_is_fed() {
+    let pads = part(3, (18.8, 13.8), ON_FRONT, "S") + &part(4, (18.8, 12.2), ON_FRONT, "X");
+    let via = r#"(via (at 18.8 13.8) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net "S"))"#;
+    let planes = zone("S", "F.Cu", "", WHOLE_BOARD) + &zone("S", "B.Cu", "", WHOLE_BOARD);
+    let patch = zone(
+        "S",
+        "F.Cu",
+        "(priority 1) (connect_pads no (clearance 0.7))",
+        "(xy 12 9) (xy 20 9) (xy 20 15) (xy 12 15)",
+    );
+    let board = routed(&[ends(PIN), pads, via.into(), planes, patch]);
+    assert_eq!(board.tracks.iter().map(|track| track.start).collect::<Vec<_>>(), [Point::from_mm(18.8, 13.8)]);
+}
+
+#[test]
+fn a_rule_that_the_filler_follows_and_the_check_does_not_is_named() {
+    let area = r#"(zone (name "a") (layer "F.Cu") (keepout (copperpour not_allowed)) (polygon (pts (xy 1 1) (xy 3 1) (xy 3 3))))"#;
+    let folder =
+        folder_with(&[ends(ON_FRONT), area.into(), zone("X", "F.Cu", "(connect_pads (clearance 0.5))", WHOLE_BOARD)]);
+    let rule = r#"(rule r (condition "A.intersectsArea('a')") (constraint clearance (min 0.15mm)))"#;
+    folder.write("board.kicad_dru", format!("(version 1) {rule}"));
+    folder
+        .run("route board.kicad_pcb -o out.kicad_pcb --layers F.Cu")
+        .exits(1)
+        .says("after a refill in KiCad, track [S]");
+    assert!(fill_gap(&folder.board("out.kicad_pcb"), FRONT, (10.0, 7.5)) > 0.599);
+    folder.replace("board.kicad_pcb", "copperpour not_allowed", "copperpour allowed");
+    assert!(fill_gap(&routed_in(&folder, "--layers F.Cu"), FRONT, (10.0, 7.5)) < 0.3);
+}
+
+#[test]
+fn a_fill_in_the_opening_of_a_pad_counts_if_only_the_new_copper_keeps_it() {
+    let bare = part(3, (10.0, 3.0), &format!("{ON_BACK} (solder_mask_margin 0.4)"), "X");
+    let pour = zone("S", "B.Cu", "(connect_pads (clearance 0.2))", WHOLE_BOARD);
+    let via = r#"(via (at 15 3) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net "S"))"#;
+    let folder = folder_with(&[bare, part(1, (3.0, 12.0), PIN, "S"), via.into(), pour]);
+    folder.run("route board.kicad_pcb").exits(0);
+    let band = "(polygon (pts (xy 0 6) (xy 20 6) (xy 20 9) (xy 0 9)))";
+    folder.add_items(&format!(r#"(zone (layer "B.Cu") (keepout (copperpour not_allowed) (tracks allowed)) {band})"#));
+    folder.run("route board.kicad_pcb").exits(1).says("solder mask opening");
+}
+
+#[test]
+fn new_copper_that_dangles_counts_if_the_project_says_so() {
+    let folder = folder_with(&[ends(ON_FRONT)]);
+    folder.write("board.kicad_dru", "(version 1) (rule r (constraint via_count (min 1)))");
+    folder.run("route board.kicad_pcb").exits(0);
+    folder
+        .write("board.kicad_pro", r#"{"board": {"design_settings": {"rule_severities": {"via_dangling": "error"}}}}"#);
+    folder.run("route board.kicad_pcb").exits(1).says("a new via of S leads nowhere");
+}
+
+#[test]
+fn a_neck_between_a_corner_and_a_straight_side_is_found() {
+    let notched = "(xy 2 2) (xy 9 2) (xy 10 11.9) (xy 11 2) (xy 18 2) (xy 18 12) (xy 2 12)";
+    let fill = format!(r#"(filled_polygon (layer "F.Cu") (pts {notched}))"#);
+    let folder = folder_with(&[zone("S", "F.Cu", &format!("(fill yes) {fill}"), WHOLE_BOARD)]);
+    folder.write("board.kicad_dru", "(version 1) (rule r (severity error) (constraint connection_width (min 0.2mm)))");
+    folder.run("check board.kicad_pcb").exits(1).says("has a neck");
+}
+
+#[test]
+fn a_strip_between_two_zones_of_one_net_may_crack_off_as_a_neck() {
+    let slanted = r#"(segment (start 8 3) (end 12 7) (width 0.25) (layer "F.Cu") (net "X"))
+                     (segment (start 12 7) (end 8 11) (width 0.25) (layer "F.Cu") (net "X"))"#;
+    let verdict = |lower_clearance: f64| {
+        let lower = zone("S", "F.Cu", &format!("(connect_pads yes (clearance {lower_clearance}))"), WHOLE_BOARD);
+        let upper = zone("S", "F.Cu", "(priority 1) (connect_pads yes (clearance 0.3))", WHOLE_BOARD);
+        let items = [ends(PIN), slanted.into(), lower.replace("(min_thickness 0.25)", "(min_thickness 0.6)"), upper];
+        let folder = folder_with(&items);
+        folder.write(
+            "board.kicad_dru",
+            "(version 1) (rule r (severity error) (constraint connection_width (min 0.15mm)))",
+        );
+        folder.run("route board.kicad_pcb --nets X").code
+    };
+    assert_eq!([verdict(0.29), verdict(0.4)], [Some(1), Some(0)]);
+}
+
+#[test]
+fn two_vias_that_graze_each_other_make_a_neck() {
+    let via = |x: f64| format!(r#"(via (at {x} 7.5) (size 0.8) (drill 0.3) (layers "F.Cu" "B.Cu") (net "S"))"#);
+    let folder = folder_with(&[via(10.0), via(10.795)]);
+    folder.write("board.kicad_dru", "(version 1) (rule r (severity error) (constraint connection_width (min 0.2mm)))");
+    folder.run("check board.kicad_pcb").exits(1).says("has a neck");
 }
 
 #[test]

@@ -126,6 +126,12 @@ fn a_net_is_left_open_rather_than_given_too_many_vias() {
 }
 
 #[test]
+fn a_net_gets_as_many_vias_as_a_rule_asks_for() {
+    let board = routed(&crossing("(rule many (constraint via_count (min 3)))"));
+    assert_eq!([via_count(&board, "A"), via_count(&board, "B")], [3, 3]);
+}
+
+#[test]
 fn corners_are_as_blunt_and_segments_as_long_as_rules_ask() {
     let rules = "(rule blunt (constraint track_angle (min 135)))\n\
                  (rule pieces (constraint track_segment_length (min 0.3mm) (max 8mm)))";
@@ -205,6 +211,16 @@ fn hourglass() -> String {
 fn a_track_widens_the_neck_of_a_pour() {
     let folder = sketch(&ACROSS, &hourglass(), "(rule neck (severity error) (constraint connection_width (min 1mm)))");
     assert!(routed(&folder).tracks.iter().any(|track| track.width >= Nm::from_um(1000)));
+}
+
+#[test]
+fn a_neck_that_only_a_refill_brings_back_is_widened_too() {
+    let joined = "(segment (start 4 15) (end 36 15) (width 1) (layer \"B.Cu\") (net \"A\"))";
+    let pads = [ACROSS[0], ACROSS[1], ((8.0, 8.0), SURFACE_PAD, "A")];
+    let rule = "(rule neck (severity error) (constraint connection_width (min 1mm)))";
+    let board = routed(&sketch(&pads, &(hourglass() + joined), rule));
+    let covers_waist = |track: &Track| track.shapes()[0].contains(Point::from_mm(20.0, 15.0));
+    assert_eq!(board.tracks.iter().filter(|track| covers_waist(track)).count(), 2);
 }
 
 #[test]

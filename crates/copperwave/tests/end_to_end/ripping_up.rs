@@ -1,6 +1,6 @@
 //! `--reroute` and `--repair` take no more than they must, and never leave a board worse.
 
-use copperwave_board::{Board, Nm};
+use copperwave_board::{Board, Nm, Point};
 
 use crate::support::{Folder, PAD, PIN, folder_of, pads, track, tracks_of};
 
@@ -45,7 +45,7 @@ fn a_rerouting_that_leaves_more_open_is_dropped_and_says_why() {
     ]);
     let input = folder.read("board.kicad_pcb");
     let run = folder.run("route board.kicad_pcb --in-place --reroute --nets A --layers B.Cu");
-    run.exits(1).says("the old tracks are kept").says("with the new tracks, open: A from");
+    run.exits(1).says("unfinished, old tracks kept").says("with the new tracks, open: A from");
     assert_eq!(folder.read("board.kicad_pcb"), input);
 }
 
@@ -102,6 +102,32 @@ fn mended_copper_has_the_sizes_of_the_old_and_what_went_is_listed() {
 
     folder.run("route board.kicad_pcb --repair --width U=0.5mm").exits(0);
     assert!(folder.board("board.routed.kicad_pcb").tracks.iter().all(|track| track.width == Nm::from_um(500)));
+}
+
+#[test]
+fn a_thin_branch_of_a_wide_net_is_mended_thin() {
+    let folder = folder_of(&[
+        pads("U", PAD, &[(5.0, 5.0), (35.0, 5.0), (35.0, 25.0)])
+            + &pads("X", PAD, &[(20.0, 5.0)])
+            + &pads("Y", PAD, &[(35.0, 15.0)]),
+        track("U", "F.Cu", 1.4, &[(5.0, 5.0), (35.0, 5.0)]),
+        track("U", "F.Cu", 0.3, &[(35.0, 5.0), (35.0, 25.0)]).replace("U-0", "thin"),
+    ]);
+    let board = repaired(&folder).0;
+    let width_at =
+        |x, y| board.tracks.iter().find(|track| track.shapes()[0].contains(Point::from_mm(x, y))).unwrap().width;
+    assert_eq!([width_at(5.0, 5.0), width_at(35.0, 25.0)], [1400, 300].map(Nm::from_um));
+}
+
+#[test]
+fn a_repair_counts_no_connection_that_the_stored_fills_make() {
+    let outline = "(polygon (pts (xy 0 0) (xy 40 0) (xy 40 30) (xy 0 30)))";
+    let ground = pads("G", PIN, &[(5.0, 5.0), (20.0, 5.0), (35.0, 5.0)])
+        + &format!("(zone (net \"G\") (layer \"B.Cu\") {outline})");
+    let folder = folder_of(&[ground, pads("A", PAD, &[(5.0, 15.0), (35.0, 15.0)])]);
+    folder.run("route board.kicad_pcb --in-place").exits(0).says("3 of 3 connections");
+    folder.add_items(&pads("X", PAD, &[(20.0, 15.0)]));
+    folder.run("route board.kicad_pcb --repair").exits(0).says("1 of 1 connection,");
 }
 
 #[test]

@@ -1,24 +1,35 @@
 //! Keeps the custom rules that a search on a grid cannot: widths that hold in one place, the angles and lengths of
-//! segments, and the necks of fills. A board without such rules passes through untouched.
+//! segments, the least number of vias, and the necks of fills. Also mends the faults that a refill in KiCad would bring.
 
 mod necks;
+mod replaced;
 mod reshape;
 mod segments;
+mod vias;
 mod widths;
 
 use copperwave_board::rules::Constraint;
-use copperwave_board::{Fill, NetId};
+use copperwave_board::{Board, Fill, NetId, Track};
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
-use copperwave_core::net::{NetPlan, Wiring};
+use copperwave_core::net::{NetPlan, Plan, Wiring};
 use copperwave_core::optimise::{improve, tidy};
 use copperwave_core::state::Router;
-use copperwave_pour::Filler;
+use copperwave_pour::{Filler, Refill, feed_thermals, foresee_refill};
 
 pub use segments::cut_long_segments;
 pub use widths::LocalWidths;
 
 use crate::planes::Zoning;
+
+const MENDING_ROUNDS: usize = 3;
+
+/// Lets a net branch only in pads if its tracks could not fork at the angle that a rule asks for.
+pub fn adapt(board: &Board, plan: &mut Plan) {
+    for net in board.net_ids().filter(|&net| board.course(net).least_angle > reshape::WIDEST_FORK) {
+        plan.net_mut(net).may_fork = false;
+    }
+}
 
 /// Mends angles and short segments, and routes a net again where that does not do it.
 pub fn reshape_tracks(router: &mut Router, zoning: &Zoning) {
@@ -29,25 +40,56 @@ pub fn reshape_tracks(router: &mut Router, zoning: &Zoning) {
     }
 }
 
-/// For after the pours have changed their nets. Returns the fills to write.
-pub fn settle(router: &mut Router, widths: LocalWidths, mut fills: Vec<Fill>) -> Vec<Fill> {
-    let refill = |router: &Router| Filler::new(router.layout()).fill(router.layout());
-    if (has_shape_rules(router) || !widths.is_empty()) && !router.clock().has_run_out() {
+/// For after the pours have changed their nets. Returns the fills to write, and what a refill in KiCad makes of them.
+pub fn settle(
+    router: &mut Router,
+    widths: LocalWidths,
+    replaced: &[Track],
+    mut fills: Vec<Fill>,
+) -> (Vec<Fill>, Refill) {
+    let (clock, board) = (router.clock(), router.board());
+    if (board.has_course_rules() || !widths.is_empty() || !replaced.is_empty()) && !clock.has_run_out() {
         let before = router.routing();
         widths.narrow(router);
+        replaced::narrow_branches(router, replaced);
         reshape_all(router);
+        vias::add_missing(router);
         if router.routing() != before {
-            fills = refill(router);
+            fills = filled_again(router);
         }
     }
-    // A track that widens one neck takes room from other fills, which can make new ones.
-    for _ in 0..necks::ROUNDS {
-        if router.clock().has_run_out() || !necks::widen(router, &fills) {
+    let foresee = |router: &Router, fills: &[Fill]| foresee_refill(router.layout(), fills, || clock.is_overdue());
+    let mut refill = foresee(router, &fills);
+    // A track that mends one fill takes room from others, which can give them new faults.
+    for _ in 0..MENDING_ROUNDS {
+        let mut mend = || {
+            let widened = necks::widen(router, &fills);
+            widened | refill.fills().is_some_and(|foreseen| necks::widen(router, foreseen) | feed(router, foreseen))
+        };
+        if clock.has_run_out() || !mend() {
             break;
         }
-        fills = refill(router);
+        fills = filled_again(router);
+        refill = foresee(router, &fills);
     }
+    (fills, refill)
+}
+
+fn filled_again(router: &mut Router) -> Vec<Fill> {
+    let fills = Filler::new(router.layout()).fill(router.layout());
+    feed(router, &fills);
     fills
+}
+
+/// Returns whether any starved thermal got a track.
+fn feed(router: &mut Router, fills: &[Fill]) -> bool {
+    let mut any = false;
+    router.adopt_fittings(|layout, plan| {
+        let added = feed_thermals(layout, fills, |net, layer| plan.net(net).layers.contains(layer));
+        any = !added.is_empty();
+        added
+    });
+    any
 }
 
 fn has_shape_rules(router: &Router) -> bool {

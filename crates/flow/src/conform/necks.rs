@@ -1,4 +1,4 @@
-//! Lays a track through each neck of a fill that is too narrow. KiCad measures a net's copper as one.
+//! Lays a track through each neck that is too narrow. KiCad measures a net's copper as one.
 
 use copperwave_board::rules::{Item, Severity};
 use copperwave_board::{Copper, Fill, LayerId, LayerSet, NetId, Nm, Point, Rect, Track};
@@ -7,15 +7,12 @@ use copperwave_geometry::heading;
 use copperwave_layout::{FillIndex, Role};
 use copperwave_pour::{Neck, necks};
 
-pub(super) const ROUNDS: usize = 3;
-
 /// The track is lengthened in steps of a quarter of its width, and at most this far each way.
 const LONGEST_HALF: Nm = Nm::from_um(15_000);
 
 /// Returns whether any track was laid.
 pub(super) fn widen(router: &mut Router, fills: &[Fill]) -> bool {
-    let mut necks = necks(router.layout(), fills, Severity::Error);
-    necks.retain(|neck| neck.net.is_some_and(|net| router.plan().net(net).wanted));
+    let necks = necks(router.layout(), fills, Severity::Error);
     if necks.is_empty() {
         return false;
     }
@@ -41,7 +38,7 @@ fn through(router: &Router, net: NetId, neck: &Neck, fills: &[(&Fill, FillIndex)
     }
     let own = || fills.iter().filter(|(fill, _)| fill.layer == layer && board.zone(fill.zone).net == Some(net));
     let is_broad = |&at: &Point| {
-        own().any(|(_, fill)| fill.holds_disc(at, width / 2)) || is_deep_in_pad(router, net, layer, at, width)
+        own().any(|(_, fill)| fill.holds_disc(at, width / 2)) || is_deep_in_copper(router, net, layer, at, width)
     };
     let along = heading(neck.span[0], neck.span[1]).turn_90();
     let end = |sense: f64| {
@@ -59,16 +56,16 @@ fn through(router: &Router, net: NetId, neck: &Neck, fills: &[(&Fill, FillIndex)
     (!cuts_other_fill && router.layout().is_clear(&Copper::Track(track))).then_some(track)
 }
 
-fn is_deep_in_pad(router: &Router, net: NetId, layer: LayerId, at: Point, width: Nm) -> bool {
+/// In a pad, a via or a track.
+fn is_deep_in_copper(router: &Router, net: NetId, layer: LayerId, at: Point, width: Nm) -> bool {
     router.layout().any_near(Rect::spanning(at, at), LayerSet::only(layer), |part| {
-        match router.layout().item(part.owner) {
-            Item::Pad(pad) if part.role == Role::Copper && pad.net == Some(net) => {
-                let depth = (width / 2).min(part.shape.bounds().width().min(part.shape.bounds().height()) / 4);
-                [(1, 0), (0, 1), (-1, 0), (0, -1)]
-                    .iter()
-                    .all(|&(x, y)| part.shape.contains(at + Point::new(depth.0 * x, depth.0 * y)))
-            }
-            _ => false,
-        }
+        let depth = match router.layout().item(part.owner) {
+            Item::Pad(_) => part.shape.bounds().width().min(part.shape.bounds().height()) / 4,
+            Item::Via(_) | Item::Track(_) => part.shape.radius() / 2,
+            _ => return false,
+        };
+        let reach = depth.min(width / 2).0;
+        let steps = [(1, 0), (0, 1), (-1, 0), (0, -1)].map(|(x, y)| Point::new(x * reach, y * reach));
+        part.role == Role::Copper && part.net == Some(net) && steps.iter().all(|&step| part.shape.contains(at + step))
     })
 }

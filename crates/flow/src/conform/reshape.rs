@@ -17,7 +17,7 @@ const SEGMENT_PRICE: f64 = 300_000.0;
 const ODD_ANGLE_PRICE: f64 = 900_000.0;
 
 /// Over this many degrees, no fork of three tracks can keep a least angle.
-const WIDEST_FORK: u32 = 120;
+pub(super) const WIDEST_FORK: u32 = 120;
 
 /// A change to the copper round one point.
 struct Edit {

@@ -14,7 +14,7 @@ use copperwave_core::net::Wiring;
 use copperwave_core::process::{Process, Request};
 use copperwave_core::wave::{Path, WaveKind};
 use copperwave_layout::Layout;
-use copperwave_pour::Filler;
+use copperwave_pour::{Filler, foresee_refill};
 use wave::LinkWave;
 
 use crate::job::{Outcome, RouteError, Settings};
@@ -102,7 +102,8 @@ pub fn route(
     // KiCad fills the zones of the other layers too, and a stale fill there would short the links.
     let layout = Layout::routed(board, &outcome.routing);
     outcome.routing.fills = Filler::new(&layout).fill(&layout);
-    Ok(Outcome { etched: Some(copper), ..outcome })
+    let refill = foresee_refill(&layout, &outcome.routing.fills, || false);
+    Ok(Outcome { etched: Some(copper), refill, ..outcome })
 }
 
 fn opposite(side: Side) -> Side {

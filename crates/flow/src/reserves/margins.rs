@@ -11,7 +11,7 @@ const EDGE_MARGIN: Nm = Nm::from_um(300);
 
 const SCREW_TOLL: u32 = 4 * STEP;
 
-/// No rule, since such a text is elsewhere for the designer, who has its font.
+/// Where a text is drawn if its font is missing. It matters for those places that the layout leaves open.
 const SUBSTITUTE_TEXT_TOLL: u32 = 15 * STEP;
 
 /// Near a milled edge, under an antenna and the like: only a connection that has no other way pays this much.
@@ -35,11 +35,16 @@ pub fn margins(board: &Board, intent: &Intent) -> Vec<Reserve> {
         firmness: Firmness::Fair,
     });
     let keep_outs = intent.keep_outs.iter().map(|place| strict(place.shape.clone(), place.layers));
-    let texts = board.substitute_texts.iter().map(|text| Reserve {
-        shape: Shape::Polygon { ring: text.corners.to_vec(), radius: board.rules.default_class.clearance },
-        layers: text.copper | text.masks.iter().map(|&side| board.outer_layer(side)).collect::<LayerSet>(),
-        toll: toll(SUBSTITUTE_TEXT_TOLL, []),
-        firmness: Firmness::Strict,
+    let on_copper = board.graphics.iter().map(|text| (text.layer, &text.substitute));
+    let on_mask = board.mask_openings.iter().map(|text| (board.outer_layer(text.side), &text.substitute));
+    let texts = on_copper.chain(on_mask).filter_map(|(layer, shape)| {
+        let ring = shape.as_ref()?.edges().map(|(corner, _)| corner).collect();
+        Some(Reserve {
+            shape: Shape::Polygon { ring, radius: board.rules.default_class.clearance },
+            layers: LayerSet::only(layer),
+            toll: toll(SUBSTITUTE_TEXT_TOLL, []),
+            firmness: Firmness::Strict,
+        })
     });
     edges.map(|shape| strict(shape, board.all_layers())).chain(heads).chain(keep_outs).chain(texts).collect()
 }

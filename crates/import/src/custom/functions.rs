@@ -164,15 +164,17 @@ impl Scope<'_> {
             return Test::InOther(overlap);
         }
         let (board, pattern) = (self.board, WildMatch::new(name));
-        let areas = board.rule_areas.iter().map(|area| (&area.name, &area.uuid, area.layers, &area.outline));
-        let zones = board.zones.iter().map(|zone| (&zone.name, &zone.uuid, zone.layers, &zone.outline));
-        let mut by_layers = BTreeMap::<LayerSet, Vec<Region>>::new();
-        for (own, uuid, layers, outline) in areas.chain(zones) {
+        let areas =
+            board.rule_areas.iter().map(|area| (&area.name, &area.uuid, (area.layers, area.bans_pours), &area.outline));
+        let zones = board.zones.iter().map(|zone| (&zone.name, &zone.uuid, (zone.layers, false), &zone.outline));
+        let mut alike = BTreeMap::<(LayerSet, bool), Vec<Region>>::new();
+        for (own, uuid, kind, outline) in areas.chain(zones) {
             if pattern.matches(own) || uuid.eq_ignore_ascii_case(name) {
-                by_layers.entry(layers).or_default().extend_from_slice(outline);
+                alike.entry(kind).or_default().extend_from_slice(outline);
             }
         }
-        let areas = by_layers.into_iter().map(|(layers, regions)| Area { layers: Some(layers), regions });
+        let areas =
+            alike.into_iter().map(|((layers, bans_pours), regions)| Area { layers: Some(layers), regions, bans_pours });
         Test::InArea(overlap, areas.map(|area| self.number_of(area)).collect())
     }
 
@@ -188,7 +190,7 @@ impl Scope<'_> {
                 regions.extend_from_slice(&part.courtyards[on as usize]);
             }
         }
-        let area = (!regions.is_empty()).then_some(Area { layers: None, regions });
+        let area = (!regions.is_empty()).then_some(Area { layers: None, regions, bans_pours: false });
         Test::InArea(Overlap::Touches, area.map(|area| self.number_of(area)).into_iter().collect())
     }
 

@@ -141,6 +141,7 @@ fn widen_openings(board: &mut Board, sources: &Sources, header: &Header) {
                 side,
                 pad_net: None,
                 shapes: widened(track.shapes(), expansion),
+                substitute: None,
             });
         }
     }

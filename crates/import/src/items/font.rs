@@ -78,6 +78,8 @@ pub(super) struct Advance {
 pub(super) struct Line {
     /// Boxes round the centre lines of the strokes, from the start of the baseline.
     pub ink: Vec<Rect>,
+    /// These stay upright in italic text.
+    pub overbars: Vec<Rect>,
     pub length: Advance,
     /// Whether each box is known to be no larger than its letter.
     pub is_exact: bool,
@@ -98,7 +100,7 @@ impl Line {
             }
             unclosed -= usize::from(letter == '}');
             match open.pop_if(|_| letter == '}') {
-                Some(('~', from)) => line.ink.push(Rect::new(from.least, OVERBAR - 1.0, line.length.most, -UNITS)),
+                Some(('~', from)) => line.overbars.push(Rect::new(from.least, OVERBAR - 1.0, line.length.most, -UNITS)),
                 Some(_) => {}
                 None => line.add(letter, open.iter().rev().map(|&(mark, _)| mark).find(|&mark| mark != '~'), measured),
             }

@@ -1,8 +1,6 @@
 //! Sorts drawings and texts by what their layer makes of them.
 
-use copperwave_board::{
-    Edge, EdgeKind, Fit, Graphic, GraphicKind, MaskOpening, NetId, Nm, Serial, Shape, SubstituteText,
-};
+use copperwave_board::{Edge, EdgeKind, Fit, Graphic, GraphicKind, MaskOpening, NetId, Nm, Serial, Shape};
 
 use super::drawing::{Drawing, widened};
 use super::footprint::Parent;
@@ -95,7 +93,9 @@ impl Reader<'_> {
                 shape,
             }));
         } else if !shapes.is_empty() {
-            let fit = text::fit(list, text::Scope { header: self.header, parent })?;
+            let scope = text::Scope { header: self.header, parent };
+            let (fit, substitute) = (text::fit(list, scope)?, text::in_substitute_font(list, scope)?);
+            let (graphics, openings) = (self.sheet.board.graphics.len(), self.sheet.board.mask_openings.len());
             self.add_copper(
                 serial,
                 (GraphicKind::Text, fit, text::is_plain(list).then(|| text::drawn_angle(list)).transpose()?),
@@ -105,10 +105,9 @@ impl Reader<'_> {
                 &shapes,
             );
             self.open_mask(layers, parent, &shapes);
-            if let Some(corners) = text::in_substitute_font(list, text::Scope { header: self.header, parent })? {
-                let (copper, masks) = (layers.copper, layers.mask_sides().collect());
-                self.sheet.board.substitute_texts.push(SubstituteText { copper, masks, corners });
-            }
+            let board = &mut self.sheet.board;
+            board.graphics[graphics..].iter_mut().for_each(|text| text.substitute.clone_from(&substitute));
+            board.mask_openings[openings..].iter_mut().for_each(|text| text.substitute.clone_from(&substitute));
         }
         Ok(())
     }
@@ -144,6 +143,7 @@ impl Reader<'_> {
             shapes: shapes.to_vec(),
             fit,
             angle,
+            substitute: None,
         });
         self.sheet.board.graphics.extend(graphics);
     }
@@ -151,8 +151,13 @@ impl Reader<'_> {
     pub(super) fn open_mask(&mut self, layers: Layers, parent: Option<&Parent>, shapes: &[Shape]) {
         if parent.is_none_or(|parent| !parent.allows_mask_bridges) {
             let footprint = parent.map(|parent| parent.id);
-            let openings =
-                layers.mask_sides().map(|side| MaskOpening { footprint, side, pad_net: None, shapes: shapes.to_vec() });
+            let openings = layers.mask_sides().map(|side| MaskOpening {
+                footprint,
+                side,
+                pad_net: None,
+                shapes: shapes.to_vec(),
+                substitute: None,
+            });
             self.sheet.board.mask_openings.extend(openings);
         }
     }

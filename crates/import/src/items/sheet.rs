@@ -88,7 +88,6 @@ impl Sheet {
         board.via_stacks.extend(more.via_stacks);
         board.graphics.extend(more.graphics);
         board.mask_openings.extend(more.mask_openings);
-        board.substitute_texts.extend(more.substitute_texts);
         board.zones.extend(more.zones);
         board.fills.extend(more.fills);
         board.rule_areas.extend(more.rule_areas);

@@ -164,15 +164,16 @@ impl Style {
         let mut letters = Vec::new();
         for (index, line) in lines.iter().enumerate() {
             let baseline = ASCENT + self.line_pitch * index as f64 - height * self.anchor.y;
-            let place = |x: f64, y: f64| {
-                let slant = if self.italic { -(y + 1.0) * self.unit.y * ITALIC_SLANT } else { 0.0 };
+            let place = |x: f64, y: f64, leans: bool| {
+                let slant = if leans { -(y + 1.0) * self.unit.y * ITALIC_SLANT } else { 0.0 };
                 let at = Vec2::new(x * self.unit.x + slant, (baseline + y) * self.unit.y) + nudge;
                 Vec2::new(if self.mirrored { -at.x } else { at.x }, at.y)
             };
-            letters.extend(line.ink.iter().map(|ink| {
+            let (glyphs, bars) = (line.ink.iter().map(|ink| (ink, self.italic)), line.overbars.iter());
+            letters.extend(glyphs.chain(bars.map(|bar| (bar, false))).map(|(ink, leans)| {
                 let left = ink.x0 - line.length.most * self.anchor.x;
                 let right = ink.x1 - line.length.least * self.anchor.x;
-                [place(left, ink.y0), place(right, ink.y0), place(right, ink.y1), place(left, ink.y1)]
+                [(left, ink.y0), (right, ink.y0), (right, ink.y1), (left, ink.y1)].map(|(x, y)| place(x, y, leans))
             }));
         }
         letters
@@ -275,7 +276,7 @@ pub(super) fn cover(text: List, scope: Scope) -> Result<Vec<Shape>, Problem> {
 }
 
 /// A box round a text whose cached outlines are trusted, as KiCad draws it where the font is missing.
-pub(super) fn in_substitute_font(text: List, scope: Scope) -> Result<Option<[Point; 4]>, Problem> {
+pub(super) fn in_substitute_font(text: List, scope: Scope) -> Result<Option<Shape>, Problem> {
     /// The usual substitutes, bold ones too, are no more than this much larger than the stroke font.
     const SCALE: f64 = 1.2;
     if !is_plain(text) {
@@ -287,10 +288,11 @@ pub(super) fn in_substitute_font(text: List, scope: Scope) -> Result<Option<[Poi
     }
     let frame = Frame { origin: scope.frame().place(text.point_of("at")?), angle: drawn_angle(text)? };
     let style = Style { stroke_font: true, unit: style.unit * SCALE, ..style };
-    let (ink, pen) = (style.letters(&scope.shown(content(text)?.0)?).concat(), style.radius().f64());
-    let Some(corners) = box_round(&ink, pen) else { return Ok(None) };
-    let corners = corners.map(|corner| frame.place(Point::round(corner)));
-    drawing::within_limits("text", &corners).map(|()| Some(corners))
+    let ink = style.letters(&scope.shown(content(text)?.0)?).concat();
+    let margin = if is_knockout(text) { style.plate_margin() } else { style.radius().f64() };
+    let Some(corners) = box_round(&ink, margin) else { return Ok(None) };
+    let ring = corners.map(|corner| frame.place(Point::round(corner))).to_vec();
+    drawing::within_limits("text", &ring).map(|()| Some(Shape::Polygon { ring, radius: Nm::ZERO }))
 }
 
 fn box_round(ink: &[Vec2], margin: f64) -> Option<[Vec2; 4]> {

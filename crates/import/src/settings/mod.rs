@@ -19,12 +19,15 @@ use patterns::Membership;
 pub(crate) use project::{Project, severity};
 use tuning::Tuning;
 
+use crate::document::DanglingErrors;
+
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
     minimums: Minimums,
     mask_to_copper: Nm,
     max_error: Option<Nm>,
     leaves_out_via_height: bool,
+    external_fillets: bool,
     severities: Severities,
     classes: Vec<ClassEntry>,
     membership: Membership,
@@ -32,6 +35,7 @@ pub(crate) struct Settings {
     presets: Presets,
     pub component_classes: ComponentClasses,
     pub tuning: Tuning,
+    pub dangling_errors: DanglingErrors,
 }
 
 impl Settings {
@@ -52,6 +56,7 @@ impl Settings {
             default_class: self.default_class(),
             severities: self.severities.clone(),
             counts_via_height: !self.leaves_out_via_height,
+            external_fillets: self.external_fillets,
             custom: defaults.custom,
             class_names: self.class_names(),
             max_error: self.max_error.map_or(defaults.max_error, |error| error.max(Nm::from_um(1))),

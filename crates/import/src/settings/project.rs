@@ -10,6 +10,7 @@ use super::Settings;
 use super::classes::{ClassEntry, DEFAULT_CLASS};
 use super::components::ComponentClasses;
 use super::tuning::Tuning;
+use crate::document::DanglingErrors;
 use crate::syntax::{BYTE_ORDER_MARK, millimetres};
 use crate::{ImportError, Problem, limits};
 
@@ -52,8 +53,11 @@ impl Project {
         for check in Check::ALL {
             stated(check.key()).into_iter().for_each(|severity| settings.severities.set(check, severity));
         }
+        let [tracks, vias] = ["track_dangling", "via_dangling"].map(|key| stated(key) == Some(Severity::Error));
+        settings.dangling_errors = DanglingErrors { tracks, vias };
         settings.tuning = Tuning::read(&root["tuning_profiles"], stated("tuning_profile_track_geometries"));
         settings.component_classes = ComponentClasses::read(&root["component_class_settings"]);
+        settings.external_fillets = root["board"]["design_settings"]["zones_allow_external_fillets"] == true;
         settings.read_presets(&root["board"]["design_settings"]);
         settings.read_classes(&root["net_settings"])?;
         let variables =

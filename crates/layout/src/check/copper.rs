@@ -13,8 +13,11 @@ const PARTS_PER_TASK: usize = 512;
 impl Checker<'_> {
     pub(super) fn copper(&self) -> Vec<Finding> {
         let material: Vec<_> = self.layout.board().outline.regions.iter().map(FillIndex::new).collect();
-        let parts: Vec<_> =
-            self.layout.parts().filter(|part| is_routing(part.owner) && part.role != Role::Sealed).collect();
+        let parts: Vec<_> = self
+            .layout
+            .parts()
+            .filter(|part| is_routing(part.owner) && matches!(part.role, Role::Copper | Role::Hole))
+            .collect();
         let check_run = |run: &[&Part]| {
             let mut findings = Vec::new();
             for &part in run {
@@ -46,8 +49,9 @@ impl Checker<'_> {
         let reach = own.reach + opening.max(Nm::ZERO);
         let (most, mut errors) = (findings.len() + MOST_PER_SHAPE, 0);
         layout.near(own.shape.bounds().grown(reach - board.rules.minimums.hole_clearance), own.layers, |part| {
-            let is_repeat = is_routing(part.owner) && part.owner <= own.owner;
-            if is_repeat || part.role == Role::MaskOpening || errors >= MOST_PER_SHAPE {
+            let has_own_turn = is_routing(part.owner) && part.role != Role::MaskOpening;
+            let is_repeat = part.owner == own.owner || (has_own_turn && part.owner < own.owner);
+            if is_repeat || matches!(part.owner, Owner::MaskOpening(_)) || errors >= MOST_PER_SHAPE {
                 return;
             }
             let other = layout.item(part.owner);

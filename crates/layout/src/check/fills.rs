@@ -1,10 +1,10 @@
 //! Fills against the copper, holes and rule areas of other nets, and against each other.
 
 use copperwave_board::rules::{Check, Item, Limit, Source};
-use copperwave_board::{EdgeKind, Fill, Fit, Graphic, GraphicKind, LayerSet, Nm, Point, Shape, Zone};
+use copperwave_board::{EdgeKind, Fill, Fit, Graphic, GraphicKind, LayerSet, Nm, Pad, Point, Shape, Zone};
 use rayon::prelude::*;
 
-use super::{Checker, Fault, Finding, Site, Subject, between, least_gap};
+use super::{Checker, Fault, Finding, Origin, Site, Subject, between, least_gap};
 use crate::obstruction::has_bare_barrel;
 use crate::{FillIndex, Part, Role};
 
@@ -37,6 +37,7 @@ impl Checker<'_> {
         let (board, layer) = (self.layout.board(), fill.layer);
         let (own, other) = (Item::Zone(zone), self.layout.item(part.owner));
         let (first, site) = (Subject::Fill(fill.zone), |place| Site { place, layer: Some(layer) });
+        findings.extend(self.fill_in_opening(fill, index, part));
         let mut require = |shape: &Shape, limit: Limit, doubt: Nm| {
             if let Some((gap, place)) = nearest_within(index, shape, least_gap(limit) - doubt.f64()) {
                 findings.push(self.too_close(gap, limit, site(place), first, self.subject(part.owner)));
@@ -44,6 +45,7 @@ impl Checker<'_> {
         };
         match (part.role, other) {
             _ if part.net.is_some() && part.net == zone.net => {}
+            (Role::Substitute, _) => {}
             (_, Item::Graphic(graphic)) if graphic.fit != Fit::Close || self.layout.ties(graphic, zone.net) => {}
             (_, Item::Graphic(Graphic { kind: GraphicKind::Text, .. })) => {
                 require(&part.shape, board.clearance(own, other, layer), LETTER_DOUBT + part.shape.radius() / 25);
@@ -75,6 +77,23 @@ impl Checker<'_> {
             }
             _ => {}
         }
+    }
+
+    /// The opening of a pad or via can be wider than the clearance that the filler leaves round it.
+    fn fill_in_opening(&self, fill: &Fill, index: &FillIndex, part: &Part) -> Option<Finding> {
+        let (board, layer) = (self.layout.board(), fill.layer);
+        let (zone, other) = (Item::Zone(board.zone(fill.zone)), self.layout.item(part.owner));
+        let has_opening = matches!(other, Item::Via(_) | Item::Pad(Pad { free: false, .. }))
+            && matches!(part.role, Role::Copper | Role::MaskOpening)
+            && (part.net.is_none() || part.net != zone.net());
+        let limit = has_opening.then(|| board.mask_clearance(other, zone, layer))??;
+        if part.role == Role::Copper && limit.value <= board.clearance(zone, other, layer).value {
+            return None;
+        }
+        let (gap, place) = nearest_within(index, &part.shape, least_gap(limit))?;
+        let site = Site { place, layer: Some(layer) };
+        let finding = self.too_close(gap, limit, site, Subject::Fill(fill.zone), self.subject(part.owner));
+        Some(if finding.origin() == Origin::Fill { finding.at_most_a_warning() } else { finding })
     }
 
     fn fill_against_fill(&self, one: usize, other: usize) -> Option<Finding> {

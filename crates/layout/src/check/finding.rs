@@ -130,10 +130,11 @@ impl Finding {
     }
 
     /// Whether taking out its first subject would do no good: KiCad's refill brings a fill back with its necks and its
-    /// creepage, and a net that needs more vias needs them all the same.
+    /// creepage, any other via would bare the fill too, and a net that needs more vias needs them all the same.
     pub fn outlasts_removal(&self) -> bool {
         match self.fault {
             Fault::ViaCount { actual, limit } => actual < limit.value,
+            _ if self.check == Check::MaskBridge => matches!(self.subjects.1, Some(Subject::Fill(_))),
             _ => self.origin() == Origin::Fill && matches!(self.check, Check::ConnectionWidth | Check::Creepage),
         }
     }

@@ -32,6 +32,11 @@ pub fn check(layout: &Layout, fills: &[Fill]) -> Vec<Finding> {
     }
 }
 
+/// Only the findings on open connections.
+pub fn open_connections(layout: &Layout, fills: &[Fill]) -> Vec<Finding> {
+    Checker { layout, fills, indices: Vec::new() }.connections()
+}
+
 fn findings(layout: &Layout, fills: &[Fill]) -> Vec<Finding> {
     let indices = fills.par_iter().map(|fill| FillIndex::new(&fill.region)).collect();
     let checker = Checker { layout, fills, indices };
@@ -58,7 +63,7 @@ fn findings(layout: &Layout, fills: &[Fill]) -> Vec<Finding> {
 struct Checker<'a> {
     layout: &'a Layout<'a>,
     fills: &'a [Fill],
-    /// One for each fill.
+    /// One for each fill, unless only connections are checked.
     indices: Vec<FillIndex>,
 }
 

@@ -58,6 +58,16 @@ fn a_path_holds_only_the_copper_between_its_pads() {
 }
 
 #[test]
+fn any_way_between_two_pads_may_be_the_one_that_kicad_takes() {
+    let ends = pad("U1", "5 10", "A") + &pad("U2", "25 10", "A");
+    let bend = |y: i32| track("5 10", &format!("15 {y}"), "A") + &track(&format!("15 {y}"), "25 10", "A");
+    let stub = track("5 10", "5 20", "A");
+    let items = [ends, track("5 10", "25 10", "A"), bend(2), bend(18), stub];
+    let found = faults(&items, r#"(condition "A.fromTo('U1-1', 'U2-1')") (constraint track_width (min 0.3mm))"#);
+    assert!(found.matches("track_width").count() >= 5, "{found}");
+}
+
+#[test]
 fn creepage_goes_round_a_slot() {
     let across = |cut: &str, least: f64| {
         let items = [via("17 15", "A"), via("23 15", "B"), cut.to_owned()];

@@ -15,7 +15,7 @@ use copperwave_pour::Filler;
 use copperwave_report::{Kind, Remark};
 
 use crate::choice::Choice;
-use peel::Peeler;
+pub use peel::Peeler;
 
 /// A track or via at which the damage begins.
 struct Damage {
@@ -24,10 +24,17 @@ struct Damage {
     reason: String,
 }
 
-/// Returns how many tracks and vias went from the chosen nets, and a remark for each stretch of them.
-///
-/// Each of those nets takes on the sizes of what it lost, so that the new copper is as strong as the old.
-pub fn rip_up_damage(document: &mut Document, choice: &Choice) -> (usize, Vec<Remark>) {
+/// What went from the chosen nets.
+pub struct RippedUp {
+    /// How many tracks and vias.
+    pub lifted: usize,
+    pub tracks: Vec<Track>,
+    /// One for each stretch.
+    pub remarks: Vec<Remark>,
+}
+
+/// Each net takes on the sizes of what it lost, so that the new copper is as strong as the old.
+pub fn rip_up_damage(document: &mut Document, choice: &Choice) -> RippedUp {
     let board = &document.board;
     let layout = Layout::new(board);
     let fills = Filler::new(&layout).fill(&layout);
@@ -55,7 +62,8 @@ pub fn rip_up_damage(document: &mut Document, choice: &Choice) -> (usize, Vec<Re
         |index, _| gone.contains(&Owner::Track(index as u32)),
         |index, _| gone.contains(&Owner::Via(index as u32)),
     );
-    (tracks + vias, remarks)
+    let as_track = |copper| if let Copper::Track(track) = copper { Some(track) } else { None };
+    RippedUp { lifted: tracks + vias, tracks: replaced.into_iter().filter_map(as_track).collect(), remarks }
 }
 
 fn may_lift(copper: &Copper, choice: &Choice) -> bool {

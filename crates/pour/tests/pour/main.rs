@@ -2,6 +2,7 @@
 
 mod boards;
 mod filling;
+mod refills;
 mod thermals;
 
 use copperwave_board::{Board, Copper, Fill};

@@ -11,10 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
+# For the module `dialects`, which the two generators share.
+sys.path.append(str(ROOT / "fixtures/generator"))
+
 from board import generate
 from verdict import Kicad, KicadFailed, Verdict, compare
 
-ROOT = Path(__file__).resolve().parent.parent
 ROUTING_SECONDS = 20
 # Caution may cost an exit code now and then, but never this often.
 MOST_FALSE_ALARMS = 0.01

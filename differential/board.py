@@ -6,7 +6,8 @@ import copper
 import pads
 import rules
 import zones
-from sketch import BORDER, CELL, COLUMNS, FORMATS, NETS, ORIGIN, ROWS, SIZE, Point, Sketch, corners, moved
+from dialects import FILE_VERSIONS, layer_number
+from sketch import BORDER, CELL, COLUMNS, NETS, ORIGIN, ROWS, SIZE, Point, Sketch, corners, moved
 
 # What may stand in a cell, and how often.
 FEATURES: dict[Callable[[Sketch, Point], None], float] = {
@@ -25,23 +26,12 @@ FEATURES: dict[Callable[[Sketch, Point], None], float] = {
     zones.rule_area: 2,
     zones.part_with_zone: 0.5,
 }
-# Each with its number up to KiCad 8, and from KiCad 9.
-USER_LAYERS = {
-    "B.Mask": (38, 3),
-    "F.Mask": (39, 1),
-    "Edge.Cuts": (44, 25),
-    "Margin": (45, 27),
-    "B.CrtYd": (46, 29),
-    "F.CrtYd": (47, 31),
-    "F.Fab": (49, 35),
-}
+USER_LAYERS = ("B.Mask", "F.Mask", "Edge.Cuts", "Margin", "B.CrtYd", "F.CrtYd", "F.Fab")
 
 
 def preamble(s: Sketch) -> list[str]:
-    renumbered, inner = s.kicad >= 9, range(1, len(s.copper) - 1)
-    numbers = [0, *(2 * n + 2 for n in inner), 2] if renumbered else [0, *inner, 31]
-    layers = [f"({number} {s.words(name)} signal)" for number, name in zip(numbers, s.copper)]
-    layers += [f"({both[renumbered]} {s.words(name)} user)" for name, both in USER_LAYERS.items()]
+    kinds = dict.fromkeys(s.copper, "signal") | dict.fromkeys(USER_LAYERS, "user")
+    layers = [f"({layer_number(name, s.kicad)} {s.words(name)} {kind})" for name, kind in kinds.items()]
     setup = f"(pad_to_mask_clearance {s.pick(0, 0, 0.05, 0.1)}){s.maybe(0.2, '(solder_mask_min_width 0.1)')}"
     if s.kicad >= 9:
         tented = s.pick("yes", "yes", "no")
@@ -65,7 +55,7 @@ def generate(seed: int) -> dict[str, str]:
     zones.pours(s)
     maker = '(host differential "1")' if s.kicad <= 5 else "(generator differential)"
     body = "".join(f"  {item}\n" for item in s.items)
-    files = {".kicad_pcb": f"(kicad_pcb (version {FORMATS[s.kicad]}) {maker}\n{body})\n"}
+    files = {".kicad_pcb": f"(kicad_pcb (version {FILE_VERSIONS[s.kicad]}) {maker}\n{body})\n"}
     if s.kicad >= 6:
         files[".kicad_pro"] = rules.project(s)
     if s.chance(0.5, since=6):

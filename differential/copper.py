@@ -1,7 +1,8 @@
 """What else lies on copper or on the mask: the designer's tracks and vias, drawings, texts and openings."""
 
+from dialects import numbers
 from pads import barrel, pad, plain_pad
-from sketch import Point, Sketch, corners, moved, numbers, three_points
+from sketch import Point, Sketch, corners, moved, three_points
 
 
 def track(s: Sketch, start: Point, end: Point, layer: str, net: str) -> str:

@@ -1,6 +1,7 @@
 """Parts: pads of every kind, shape and list of layers, net ties, and copper drawn in footprints."""
 
-from sketch import NETS, Point, Sketch, corners, moved, numbers, points
+from dialects import numbers
+from sketch import NETS, Point, Sketch, corners, moved, points
 
 
 def overrides(s: Sketch) -> str:

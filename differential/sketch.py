@@ -5,10 +5,11 @@ import uuid
 from collections.abc import Sequence
 from typing import TypeVar
 
+from dialects import numbers
+
 Point = tuple[float, float]
 T = TypeVar("T")
 
-FORMATS = {4: 4, 5: 20171130, 6: 20211014, 7: 20221018, 8: 20240108, 9: 20241229, 10: 20260206}
 NETS = ("GND", "VCC", "/D0", "/D1", "/D2", "HV")
 # The board is a grid of square cells with one feature in each, so that few features collide by themselves.
 CELL = 4.6
@@ -16,10 +17,6 @@ COLUMNS, ROWS = 5, 4
 ORIGIN = (30.0, 20.0)
 BORDER = 0.8
 SIZE = (COLUMNS * CELL + 2 * BORDER, ROWS * CELL + 2 * BORDER)
-
-
-def numbers(*values: float) -> str:
-    return " ".join(f"{round(value, 4) + 0.0:.10g}" for value in values)
 
 
 def moved(point: Point, x: float, y: float) -> Point:

@@ -67,3 +67,25 @@ jobs:
         run: |
           sha256sum copperwave-* >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes copperwave-* SHA256SUMS
+
+  site:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: .ci/web build
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: web/dist
+
+  pages:
+    needs: [site, publish]
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4

@@ -42,3 +42,5 @@ jobs:
       - run: sudo apt-get install --yes --no-install-recommends kicad
       - run: cargo build --locked
       - run: python3 .ci/judge.py target/debug/copperwave kicad-cli
+      - run: COPPERWAVE=target/debug/copperwave .ci/web
+      - run: cargo clippy --locked -p copperwave-web --target wasm32-unknown-unknown -- -D warnings

@@ -12,7 +12,7 @@ mod summary;
 mod tables;
 mod wording;
 
-pub use html::{Artwork, write_html};
+pub use html::{Artwork, page_entry, write_html};
 pub use picture::{Picture, PictureError, View};
 pub use record::{
     BoardReport, Bottleneck, Kind, MeasureReport, NetReport, PairReport, Remark, SupplyReport, Verdict, Weight,

@@ -1,17 +1,18 @@
 //! The report for people: one page that needs no other file and no network.
 //!
-//! The page's script builds everything from embedded JSON and sets users' text only as text.
+//! The page's script builds everything from embedded JSON and sets users' text only as text. `page.js` and `page.css`
+//! are built from `web/`, and are kept here so that this crate needs only Rust.
 
 use std::io::{self, Write};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use copperwave_board::{Board, Nm, Rect};
+use copperwave_board::{Board, LayerSet, NetId, Nm, Pad, PadId, Rect, Shape};
 use copperwave_review::DropMap;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::picture::DROP_COLOURS;
 use crate::{BoardReport, Picture, Weight};
@@ -31,6 +32,9 @@ pub struct Artwork {
     /// Each part's reference, with the centre and the size of the box round its pads, in micrometres.
     #[serde(default)]
     parts: Vec<(String, [i64; 4])>,
+    /// Each pad's name, net and box, like those of the parts, and its layers as bits.
+    #[serde(default)]
+    pads: Vec<(String, Option<usize>, [i64; 4], u32)>,
     /// For each net that carries current: its index, and the SVG of its voltage drop, packed like the board's.
     #[serde(default)]
     drops: Vec<(usize, String)>,
@@ -45,6 +49,7 @@ impl Artwork {
             layers: layers.collect(),
             nets: board.nets.iter().map(|net| net.name.clone()).collect(),
             parts: parts(board),
+            pads: board.pads.iter().enumerate().map(|(index, pad)| pad_label(board, index, pad)).collect(),
             drops: Vec::new(),
             svg: packed(&picture)?,
             thumbnail: BASE64.encode(picture.fitted(THUMBNAIL).png().map_err(io::Error::other)?),
@@ -63,16 +68,26 @@ fn packed(picture: &Picture) -> io::Result<String> {
     Ok(BASE64.encode(svg.finish()?))
 }
 
+fn bounds(pad: &Pad) -> Option<Rect> {
+    pad.copper.iter().flat_map(|copper| &copper.shapes).map(Shape::bounds).reduce(Rect::union)
+}
+
+fn place(around: Rect) -> [i64; 4] {
+    [Nm(around.centre().x), Nm(around.centre().y), around.width(), around.height()].map(|nm| nm.0 / 1000)
+}
+
+fn pad_label(board: &Board, index: usize, pad: &Pad) -> (String, Option<usize>, [i64; 4], u32) {
+    let around = bounds(pad).unwrap_or(Rect::spanning(pad.position, pad.position));
+    let layers = pad.copper.iter().fold(LayerSet::NONE, |layers, copper| layers | copper.layers);
+    (board.pad_name(PadId::from_index(index)), pad.net.map(NetId::index), place(around), layers.0)
+}
+
 fn parts(board: &Board) -> Vec<(String, [i64; 4])> {
     let mut boxes = vec![None::<Rect>; board.footprints.len()];
     for pad in &board.pads {
         let around = &mut boxes[pad.footprint.index()];
-        let shapes = pad.copper.iter().flat_map(|copper| &copper.shapes);
-        *around = shapes.map(|shape| shape.bounds()).chain(*around).reduce(Rect::union);
+        *around = bounds(pad).into_iter().chain(*around).reduce(Rect::union);
     }
-    let place = |around: Rect| {
-        [Nm(around.centre().x), Nm(around.centre().y), around.width(), around.height()].map(|nm| nm.0 / 1000)
-    };
     board
         .footprints
         .iter()
@@ -81,15 +96,18 @@ fn parts(board: &Board) -> Vec<(String, [i64; 4])> {
         .collect()
 }
 
+/// All that the viewer shows of one board.
+pub fn page_entry(board: &BoardReport, artwork: Option<&Artwork>) -> Value {
+    let traits: Vec<_> = board.remarks.iter().map(|remark| (remark.kind.weight(), remark.kind.heading())).collect();
+    let counts = [Weight::Open, Weight::Problem, Weight::Finding, Weight::Compromise].map(|weight| board.count(weight));
+    let colours = DROP_COLOURS.map(|rgb| format!("#{rgb:06x}"));
+    json!({ "report": board, "traits": traits, "counts": counts, "art": artwork, "dropColours": colours })
+}
+
 /// `artworks` goes with `boards` by position.
 pub fn write_html(mut out: impl Write, boards: &[BoardReport], artworks: &[Option<Artwork>]) -> io::Result<()> {
-    let entries = boards.iter().zip(artworks).map(|(board, artwork)| {
-        let traits: Vec<_> = board.remarks.iter().map(|remark| (remark.kind.weight(), remark.kind.heading())).collect();
-        let counts =
-            [Weight::Open, Weight::Problem, Weight::Finding, Weight::Compromise].map(|weight| board.count(weight));
-        json!({ "report": board, "headline": board.headline(), "traits": traits, "counts": counts, "art": artwork })
-    });
-    let data = json!({ "tally": crate::tally(boards), "dropColours": DROP_COLOURS.map(|rgb| format!("#{rgb:06x}")), "boards": entries.collect::<Vec<_>>() });
+    let entries = boards.iter().zip(artworks).map(|(board, artwork)| page_entry(board, artwork.as_ref()));
+    let data = json!({ "tally": crate::tally(boards), "boards": entries.collect::<Vec<_>>() });
     write!(
         out,
         include_str!("page.html"),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use copperwave_board::{Board, LayerSet, NetId, Nm, PadKind, Point, Rect, Region, Shape};
+use copperwave_board::{Board, Copper, LayerSet, NetId, Nm, PadKind, Point, Rect, Region, Shape, Track, Via};
 
 use super::{Brush, Finish, Pen, Picture, Sheet, View};
 
@@ -19,6 +19,18 @@ impl Picture {
         picture.add_routing(board, layers);
         for (net, ends) in open {
             picture.add(Brush { sheet: Sheet::Open, net: Some(net), pen: Pen::Thin }, ends.to_vec());
+        }
+        picture
+    }
+
+    /// Only these tracks and vias, to lay over a picture of the board.
+    pub fn of_copper<'c>(board: &Board, copper: impl Iterator<Item = &'c Copper>) -> Self {
+        let mut picture = Self::blank(board, View { window: Some(board.bounds()), ..View::default() });
+        for copper in copper {
+            match copper {
+                Copper::Track(track) => picture.add_track(track),
+                Copper::Via(via) => picture.add_via(via),
+            }
         }
         picture
     }
@@ -72,14 +84,18 @@ impl Picture {
     }
 
     fn add_routing(&mut self, board: &Board, layers: LayerSet) {
-        for track in board.tracks.iter().filter(|track| layers.contains(track.layer)) {
-            let sheet = Sheet::Copper(Reverse(track.layer), Finish::Track);
-            self.add(Brush { sheet, net: track.net, pen: Pen::Line(track.width) }, track.centre_line());
-        }
-        for via in board.vias.iter().filter(|via| via.layers.meets(layers)) {
-            self.add_shape(Sheet::Via, via.net, &via.shape());
-            self.add_shape(Sheet::Hole, via.net, &via.hole());
-        }
+        board.tracks.iter().filter(|track| layers.contains(track.layer)).for_each(|track| self.add_track(track));
+        board.vias.iter().filter(|via| via.layers.meets(layers)).for_each(|via| self.add_via(via));
+    }
+
+    fn add_track(&mut self, track: &Track) {
+        let sheet = Sheet::Copper(Reverse(track.layer), Finish::Track);
+        self.add(Brush { sheet, net: track.net, pen: Pen::Line(track.width) }, track.centre_line());
+    }
+
+    fn add_via(&mut self, via: &Via) {
+        self.add_shape(Sheet::Via, via.net, &via.shape());
+        self.add_shape(Sheet::Hole, via.net, &via.hole());
     }
 
     pub(super) fn add_shape(&mut self, sheet: Sheet, net: Option<NetId>, shape: &Shape) {

@@ -1,13 +1,13 @@
 //! Writes a picture as SVG, in micrometres.
 //!
-//! Groups carry `data-layer` and paths `data-net`, both as indices (-1 for no net), for the HTML report.
+//! Groups carry a class and `data-layer`, and paths `data-net`, both as indices (-1 for no net), for the viewer.
 //! No user's text is in it.
 
 use std::fmt::{self, Write};
 
 use copperwave_board::{Nm, Point};
 
-use super::{BACKGROUND, Brush, Pen, Picture, Sheet, THIN_PIXELS};
+use super::{BACKGROUND, Brush, Finish, Pen, Picture, Sheet, THIN_PIXELS};
 use crate::signature::SVG_OPENING;
 
 /// Corners of a fill that lie nearer than this to the last one are left out, in micrometres.
@@ -52,17 +52,30 @@ impl fmt::Display for Svg<'_> {
             if let Some(layer) = sheet.clip() {
                 write!(f, r#" clip-path="url(#fill-{})""#, layer.index())?;
             }
-            writeln!(
-                f,
-                "{}>",
-                if matches!(sheet, Sheet::Fill(_)) || sheet.clip().is_some() { r#" class="fill""# } else { "" }
-            )?;
+            writeln!(f, r#" class="{}">"#, class(sheet))?;
             for (brush, lines) in on_sheet {
                 write_path(f, brush, lines)?;
             }
             writeln!(f, "</g>")?;
         }
         writeln!(f, "</svg>")
+    }
+}
+
+/// The viewer's style sheet and script know the sheets by these names.
+fn class(sheet: Sheet) -> &'static str {
+    match sheet {
+        Sheet::Substrate => "substrate",
+        Sheet::Fill(_) | Sheet::Drop { over_fill: false, .. } => "fill",
+        Sheet::RuleArea => "area",
+        Sheet::Copper(_, Finish::Track) => "track",
+        Sheet::Copper(_, Finish::Pad) | Sheet::ThroughPad => "pad",
+        Sheet::Via => "via",
+        Sheet::Drop { .. } | Sheet::Scale(_) => "band",
+        Sheet::Hole => "hole",
+        Sheet::Edge => "edge",
+        Sheet::Open => "ratsnest",
+        Sheet::Mark => "mark",
     }
 }
 

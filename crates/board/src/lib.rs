@@ -7,6 +7,7 @@ mod bores;
 mod copper;
 mod frame;
 mod ids;
+mod impedance;
 mod materials;
 mod model;
 mod outcome;
@@ -23,6 +24,7 @@ pub use copperwave_geometry::{
     Nm, Point, Rect, Region, Shape, Vec2, arc_points, maths, nearest_on_segment, ring_contains,
 };
 pub use ids::{FootprintId, LayerId, LayerSet, NetId, PadId, Serial, Side, ZoneId};
+pub use impedance::{Ohms, SurfaceLine};
 pub use model::{
     Board, Edge, EdgeKind, Fit, Footprint, Graphic, GraphicKind, Layer, MaskOpening, Net, Outline, Presets,
 };

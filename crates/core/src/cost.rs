@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use copperwave_board::{LayerSet, Nm};
+use copperwave_board::Nm;
 use copperwave_grid::{Cell, Cells, Claimant, CostMap, Grid, TollPrices};
 
 use crate::net::{Grain, NetPlan, Relaxations};
@@ -160,6 +160,10 @@ impl Field for NetField<'_> {
         let overlap = self.overlap_price(history);
         let mut price = self.price(self.full.at(index), heading, overlap);
         for &(cells, _, surcharge) in &self.necks {
+            // Surcharges rise from each width to the next.
+            if price <= surcharge {
+                break;
+            }
             price = price.min(self.price(cells.at(index), heading, overlap) + surcharge);
         }
         price + history + u32::from(self.tolls[toll])
@@ -186,7 +190,7 @@ fn via_price(grid: &Grid, net: &NetPlan, prices: &Prices) -> u32 {
 }
 
 pub fn moves(grid: &Grid, net: &NetPlan, relaxations: Relaxations, prices: &Prices) -> Moves {
-    let closed = if relaxations.closed_layers { LayerSet::NONE } else { net.closed_layers };
+    let closed = net.closed_layers.without(relaxations.opened);
     let steps = net.by_layer.iter().map(|layer| {
         let upright = (layer.grain == Grain::AsFront) == prices.front_upright;
         let grain = if layer.grain == Grain::None { 0 } else { prices.cross_grain };

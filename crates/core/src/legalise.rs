@@ -60,7 +60,7 @@ pub fn fill_in(router: &mut Router, order: &[NetId], prices: &Prices) {
                 break;
             }
             let before = router.wiring(net).clone();
-            let view = router.view();
+            let view = router.view(&[net]);
             let attempt = connect(view, view.plan().net(net), before.clone(), &prices, Bounds::UNLIMITED);
             router.commit(net, attempt);
             if !rip_up_faults(router, net) {

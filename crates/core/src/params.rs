@@ -136,6 +136,13 @@ pub mod connect {
     /// How far a link may stray. One that must go further is no better than what the tree would give.
     pub const LINK_MARGIN: Nm = Nm::from_um(3000);
 
+    /// After so many rip-ups, a link that costs as much as crossing another net is left to the tree.
+    pub const LINK_TRIES: u32 = 6;
+    pub const DEAREST_LINK: u32 = 300 * super::STEP;
+
+    /// The share of its length that a link pays for copper that is there already.
+    pub const SHARED_LINK_SHARE: f64 = 0.75;
+
     /// Over a shorter gap, the way to a piece that takes little current claims only the narrowest trunk.
     pub const SHORT_HAUL: Nm = Nm::from_um(5000);
 
@@ -152,7 +159,7 @@ pub mod connect {
 /// The rounds of negotiation.
 pub mod negotiate {
     /// The surcharge for a step that overlaps: at the start, after a shake, and at most.
-    pub const FIRST_OVERLAP: f64 = 15.0;
+    pub const FIRST_OVERLAP: f64 = 25.0;
     pub const SHAKEN_OVERLAP: f64 = 30.0;
     pub const DEAREST_OVERLAP: f64 = 300.0;
 
@@ -162,6 +169,9 @@ pub mod negotiate {
     /// Rounds without progress after which to give up on a few conflicts. Many get fewer rounds.
     pub const PATIENCE: usize = 35;
     pub const LEAST_PATIENCE: usize = 4;
+
+    /// With more conflicts than this, only further layers will help, so a board that has some is not kept waiting.
+    pub const HOPELESS: usize = 80;
 
     /// It counts as progress when the conflicts fall under this share of their number at the last progress.
     pub const PROGRESS_PERCENT: usize = 88;
@@ -188,6 +198,9 @@ pub mod schedule {
     /// The share of a via's price that each try takes off at most, and the least that a via is ever worth.
     pub const MOST_VIA_DISCOUNT: f64 = 0.2;
     pub const CHEAPEST_VIA: Nm = Nm::from_um(2000);
+
+    /// A negotiated way is seldom the last, so its search is drawn harder to its target than others.
+    pub const EXTRA_WEIGHT: f64 = 0.25;
 
     /// What each try adds to the heuristic weight at most, and the greatest weight.
     pub const MOST_WEIGHT_PER_TRY: f64 = 0.04;
@@ -381,9 +394,6 @@ pub mod tidy {
     /// An acute fork is tried at so many places along each leg, this many nanometres apart.
     pub const FORK_STRIDES: u32 = 12;
     pub const FORK_STRIDE: f64 = 70_000.0;
-
-    /// Failing that, a leg leaves by a square step of the longest of these that fits, in nanometres.
-    pub const SQUARE_STEPS: [f64; 3] = [250_000.0, 120_000.0, 40_000.0];
 
     /// The crowding of a via that touches a thermal pad, or a small one. One that is only near a pad has under a half.
     pub const IN_THERMAL_PAD: f64 = 2.0;

@@ -26,7 +26,7 @@ enum Rung {
     Restart,
 }
 
-const RUNGS: [Rung; 20] = [
+const RUNGS: [Rung; 21] = [
     Rung::Shake(Nm::from_um(2500)),
     Rung::Regrid(4.0),
     Rung::OpenLayers,
@@ -34,6 +34,7 @@ const RUNGS: [Rung; 20] = [
     Rung::Shake(Nm::from_um(4000)),
     Rung::Regrid(3.0),
     Rung::Shake(Nm::from_um(2500)),
+    Rung::OpenLayers,
     Rung::ViasInPads,
     Rung::Regrid(4.0),
     Rung::Restart,
@@ -94,12 +95,18 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
         work_at_best: 0,
     };
     if from_draft {
-        climb.negotiation.draft(climb.router, climb.participants);
+        let is_done = climb.negotiation.draft(climb.router, climb.participants);
         climb.router.end_stage("draft");
-        climb.regrid(USUAL_FINENESS);
+        if !is_done {
+            climb.regrid(USUAL_FINENESS);
+        }
     }
     let mut conflicts = climb.negotiate();
     let mut tried_finer = false;
+    // A crowded board lacks layers, and nothing else that gives way would make up for them.
+    while conflicts > CROWDED && !climb.should_stop() && climb.take(Rung::OpenLayers) {
+        conflicts = climb.negotiate();
+    }
     for (stalls, rung) in RUNGS.into_iter().enumerate() {
         while !climb.should_stop() && climb.give_way(if conflicts > CROWDED { stalls + 1 } else { stalls }) {
             conflicts = climb.negotiate();
@@ -148,8 +155,9 @@ impl Climb<'_, '_, '_> {
         let terms = &mut self.negotiation.terms;
         let changed = match rung {
             Rung::OpenLayers => {
-                !self.router.plan().reserved_layers.is_empty()
-                    && !std::mem::replace(&mut terms.on_offer.get_or_insert_default().closed_layers, true)
+                let opened = self.router.plan().opened_further(terms.on_offer.unwrap_or_default());
+                terms.on_offer = opened.or(terms.on_offer);
+                opened.is_some()
             }
             Rung::ViasInPads => !std::mem::replace(&mut terms.on_offer.get_or_insert_default().via_in_pad, true),
             Rung::Regrid(fineness) => self.regrid(fineness),

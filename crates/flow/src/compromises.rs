@@ -1,7 +1,7 @@
 //! Lists every last resort in a finished routing.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Compromise, CompromiseKind, Copper, EdgeKind, Fill, LayerSet, NetId, Nm, Point, Shape, Track};
+use copperwave_board::{Compromise, CompromiseKind, Copper, EdgeKind, Fill, LayerSet, NetId, Nm, Point, Track};
 use copperwave_core::state::Router;
 use copperwave_layout::{Owner, Role};
 use copperwave_pour::starved_thermals;
@@ -98,8 +98,7 @@ fn thin_links(router: &Router, net: NetId) -> Vec<Found> {
 
 /// Where copper is in a small pad, near the edge, or under a screw head.
 fn trespasses(router: &Router, heads: &[ScrewHead], edge_margin: Nm, copper: &Copper) -> Vec<Found> {
-    let (a, b) = copper.ends();
-    let shape = Shape::Capsule { a, b, radius: copper.radius() };
+    let ((a, b), shape) = (copper.ends(), copper.shape());
     let (is_via, mut found) = (matches!(copper, Copper::Via(_)), Vec::new());
     router.layout().near(shape.bounds().grown(edge_margin), copper.layers(), |part| {
         match (part.owner, router.layout().item(part.owner)) {

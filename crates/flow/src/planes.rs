@@ -26,6 +26,8 @@ pub struct Zoning {
     pub planes: LayerSet,
     /// On a board without a plane of ground: the layer whose ground pour is kept whole, for return currents.
     pub reference: Option<LayerId>,
+    /// The layers that a ground covers much of.
+    grounded: LayerSet,
     /// By net: the layers on which it has a zone.
     poured: Vec<LayerSet>,
     /// By net: whether a zone of it covers so much of the board that few of its tracks will stay.
@@ -53,7 +55,7 @@ impl Zoning {
         let candidates =
             (grounded & layers).iter().filter(|_| !grounded.meets(planes) && layers.without(planes).len() > 1);
         let reference = candidates.min_by_key(|&layer| (surface_pads(layer), std::cmp::Reverse(layer)));
-        Self { planes, reference, poured, mostly_poured }
+        Self { planes, reference, grounded, poured, mostly_poured }
     }
 
     pub fn poured_layers(&self, net: NetId) -> LayerSet {
@@ -74,7 +76,7 @@ impl Zoning {
 
     /// Keeps the planes for their own nets, and has poured nets routed as skeletons that their fills will replace.
     pub fn adapt(&self, board: &Board, plan: &mut Plan) {
-        plan.reserved_layers = self.planes;
+        plan.reserved_layers = vec![self.planes.without(self.grounded), self.planes];
         let layers = plan.layers;
         for net in board.net_ids() {
             self.adapt_net(plan.net_mut(net), layers);
@@ -111,6 +113,7 @@ impl Zoning {
             (_, true) if poured.contains(layer) => 1.0,
             (true, false) => 3.0,
             (true, true) => 6.0,
+            (false, true) if self.grounded.contains(layer) => 3.5,
             (false, true) => 2.5,
             (false, false) if !is_mostly_poured || poured.contains(layer) => 1.0,
             (false, false) => 1.5,

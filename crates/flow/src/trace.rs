@@ -61,7 +61,7 @@ pub fn trace(board: &Board, pads: [PadId; 2], layers: Option<LayerSet>) -> Resul
     let process = Some(Box::new(recorder.clone()) as Box<dyn Process>);
     let setup = Setup { wave: WaveKind::LeastCost, fineness: USUAL_FINENESS, clock, painter: &|_, _| {}, process };
     let mut router = Router::new(layout, plan, setup)?;
-    let view = router.view();
+    let view = router.view(&[net]);
     connect(view, view.plan().net(net), Wiring::default(), &Prices::FIRST, Bounds::UNLIMITED);
     Ok(recorder.0.lock().unwrap_or_else(PoisonError::into_inner).take())
 }

@@ -18,7 +18,7 @@ fn raster(criterion: &mut Criterion) {
     };
     criterion.bench_function("nudge", |bencher| bencher.iter(grid));
     criterion.bench_function("raster", |bencher| {
-        bencher.iter_batched_ref(grid, |grid| grid.add_maps(&layout, &profiles, |_| true), BatchSize::LargeInput);
+        bencher.iter_batched_ref(grid, |grid| grid.update(&layout, &profiles, |_| true), BatchSize::LargeInput);
     });
 }
 

@@ -1,8 +1,12 @@
 //! One map of cells for each size of track and via, kept in step with the routed copper.
 
-use copperwave_board::{Copper, LayerId, LayerSet, Nm, Shape};
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use copperwave_board::{Copper, LayerId, LayerSet, Nm};
 use copperwave_layout::{Layout, Role};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::raster::Plane;
 use crate::sharing;
@@ -21,6 +25,8 @@ struct Map {
     profile: Profile,
     /// A plane for each layer, or just one for vias.
     cells: Vec<u64>,
+    /// What it has yet to see: how often each claim was made, less how often it was taken back.
+    due: FxHashMap<Claim, i16>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,22 +61,40 @@ impl Grid {
         self.maps.clear();
     }
 
-    /// Draws the maps that are still missing, with the claims of the copper routed so far.
-    pub fn add_maps(&mut self, layout: &Layout, profiles: &[Profile], claims_vias: impl Fn(&Copper) -> bool + Sync) {
+    /// Brings the maps of these profiles up to date with `layout`, drawing those that are missing. Others stay behind, so
+    /// copper that comes and goes while nothing reads them costs them nothing.
+    pub fn update(&mut self, layout: &Layout, profiles: &[Profile], bars_vias: impl Fn(&Copper) -> bool) {
+        /// Fewer claims are not worth waking another thread for.
+        const MANY: usize = 8;
         let (known, size) = (self.maps.len(), self.lattice.size());
         for &profile in profiles {
             if self.map(profile).is_none() {
                 let planes = if let Profile::Via { .. } = profile { 1 } else { size.layers };
-                self.maps.push(Map { profile: self.drawn_as(profile), cells: vec![0; size.sites() * planes] });
+                let (cells, due) = (vec![0; size.sites() * planes], FxHashMap::default());
+                let mut map = Map { profile: self.drawn_as(profile), cells, due };
+                layout.added().for_each(|(_, &copper)| map.note(Claim { copper, bars_vias: bars_vias(&copper) }, 1));
+                self.maps.push(map);
             }
         }
-        let planes = planes(&mut self.maps[known..], &self.lattice, self.layers);
-        planes.into_par_iter().with_max_len(1).for_each(|(profile, mut plane)| {
-            plane.draw(layout, profile);
-            for (_, &copper) in layout.added() {
-                stamp(&mut plane, layout, profile, &Claim { copper, count: 1, bars_vias: claims_vias(&copper) });
+        let wanted: Vec<_> = profiles.iter().filter_map(|&profile| self.map(profile)).collect();
+        let (mut jobs, mut is_much) = (Vec::new(), known < self.maps.len());
+        for (index, map) in self.maps.iter_mut().enumerate() {
+            if wanted.contains(&MapId(index)) && (index >= known || !map.due.is_empty()) {
+                let (profile, claims) = (map.profile, map.due.drain().collect::<Arc<[_]>>());
+                is_much |= claims.len() >= MANY;
+                let planes = map.planes(&self.lattice, self.layers);
+                jobs.extend(planes.map(|plane| Job { profile, plane, is_new: index >= known, claims: claims.clone() }));
             }
-        });
+        }
+        // Those for vias go first, as they see the most copper.
+        jobs.sort_by_key(|job| matches!(job.profile, Profile::Track { .. }));
+        let run = |Job { profile, mut plane, is_new, claims }| {
+            if is_new {
+                plane.draw(layout, profile);
+            }
+            claims.iter().for_each(|(claim, count)| stamp(&mut plane, layout, profile, claim, *count));
+        };
+        if is_much { jobs.into_par_iter().with_max_len(1).for_each(run) } else { jobs.into_iter().for_each(run) }
     }
 
     /// Indexed by [`crate::Size::index`], or for a via map by [`crate::Size::site`].
@@ -79,49 +103,44 @@ impl Grid {
         Cells(&self.maps[map.0].cells)
     }
 
-    /// Marks the cells that are too near to routed copper, or takes such marks back. Their order makes no difference.
-    pub fn claim(&mut self, layout: &Layout, claims: &[Claim]) {
-        /// Fewer are not worth waking another thread for.
-        const MANY: usize = 8;
-        let planes = planes(&mut self.maps, &self.lattice, self.layers);
-        let stamp_all = |(profile, mut plane): (Profile, Plane)| {
-            claims.iter().for_each(|claim| stamp(&mut plane, layout, profile, claim))
-        };
-        if claims.len() < MANY {
-            planes.into_iter().for_each(stamp_all);
-        } else {
-            planes.into_par_iter().with_max_len(1).for_each(stamp_all);
-        }
+    /// Notes that routed copper claims the cells round it `count` times more, or less. The order makes no difference.
+    pub fn claim(&mut self, claim: Claim, count: i16) {
+        self.maps.iter_mut().for_each(|map| map.note(claim, count));
     }
 }
 
-/// A change in how often a piece of routed copper claims the cells round it.
-#[derive(Clone, Copy, Debug)]
+/// A piece of routed copper, as the maps see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Claim {
     pub copper: Copper,
-    pub count: i16,
     /// If not, vias do not see it.
     pub bars_vias: bool,
 }
 
-/// The planes that are in use, those for vias first as they see the most copper.
-fn planes<'a>(maps: &'a mut [Map], lattice: &'a Lattice, layers: LayerSet) -> Vec<(Profile, Plane<'a>)> {
-    let mut planes = Vec::new();
-    for Map { profile, cells } in maps {
-        for (index, cells) in cells.chunks_mut(lattice.size().sites()).enumerate() {
-            let layer = LayerId::from_index(index);
-            match profile {
-                Profile::Via { .. } => {
-                    planes.insert(0, (*profile, Plane { lattice, layer: lattice.via_layer(), cells }))
-                }
-                Profile::Track { .. } if layers.contains(layer) => {
-                    planes.push((*profile, Plane { lattice, layer, cells }))
-                }
-                Profile::Track { .. } => {}
-            }
+/// What one plane of a map has to catch up on.
+struct Job<'a> {
+    profile: Profile,
+    plane: Plane<'a>,
+    is_new: bool,
+    claims: Arc<[(Claim, i16)]>,
+}
+
+impl Map {
+    fn note(&mut self, claim: Claim, count: i16) {
+        match self.due.entry(claim) {
+            Entry::Occupied(due) if *due.get() == -count => _ = due.remove(),
+            due => *due.or_default() += count,
         }
     }
-    planes
+
+    /// Those that are in use.
+    fn planes<'a>(&'a mut self, lattice: &'a Lattice, layers: LayerSet) -> impl Iterator<Item = Plane<'a>> {
+        let is_for_vias = matches!(self.profile, Profile::Via { .. });
+        self.cells.chunks_mut(lattice.size().sites()).enumerate().filter_map(move |(index, cells)| {
+            let layer = if is_for_vias { lattice.via_layer() } else { LayerId::from_index(index) };
+            (is_for_vias || layers.contains(layer)).then_some(Plane { lattice, layer, cells })
+        })
+    }
 }
 
 /// The cells of one map.
@@ -135,8 +154,8 @@ impl Cells<'_> {
     }
 }
 
-fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, claim: &Claim) {
-    let Claim { ref copper, count, bars_vias } = *claim;
+fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, claim: &Claim, count: i16) {
+    let Claim { ref copper, bars_vias } = *claim;
     let is_seen = match profile {
         Profile::Via { .. } => bars_vias,
         Profile::Track { .. } => copper.layers().contains(plane.layer),
@@ -148,7 +167,7 @@ fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, claim: &Claim) {
     let probe = profile.probe(layout.board(), plane.layer, a);
     let spacing = layout.spacing_to(&probe, copper.item(), Role::Copper, copper.layers(), false);
     let (Some(net), Some(spacing)) = (copper.net(), spacing) else { return };
-    let shape = Shape::Capsule { a, b, radius: copper.radius() };
+    let shape = copper.shape();
     let creep = Some(spacing).filter(|spacing| spacing.limit.source.is_creepage());
     if let Some(creep) = creep.map(|spacing| layout.creep_from(&shape, spacing.from_centre)).filter(|it| !it.is_plain())
     {

@@ -1,7 +1,7 @@
 //! The board's own items as blocked cells, for one size of track or via.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, FootprintId, Graphic, LayerId, LayerSet, Nm, Pad, Point, Shape};
+use copperwave_board::{Copper, FootprintId, Graphic, LayerId, LayerSet, Nm, Pad, Point, Rect, Shape};
 use copperwave_layout::{Creep, Layout, Part, Role, Spacing};
 
 use crate::{Cell, Claimant, Lattice, Node, PadContact, Profile};
@@ -121,8 +121,10 @@ impl Plane<'_> {
         } else {
             halo.f64()
         };
+        let upright = upright_core(shape);
         let mut visit = |node: Node, place: Point| {
-            let distance = shape.distance_to(place);
+            let distance =
+                upright.map_or_else(|| shape.distance_to(place), |core| outside(core, place) - shape.radius().f64());
             if distance < halo.f64() {
                 self.change(node, change);
             } else if distance < grazing {
@@ -179,4 +181,18 @@ fn is_within_ring(part: &Part, item: Item, layout: &Layout, layer: LayerId) -> b
     let clearance = pad.clearance.unwrap_or(layout.board().class_of(pad.net).clearance);
     part.net.is_some()
         && ring.is_some_and(|copper| copper.size.0.min(copper.size.1) / 2 - *radius + clearance >= part.reach)
+}
+
+/// The box that a shape is grown from, if it is one, as most pads are.
+fn upright_core(shape: &Shape) -> Option<Rect> {
+    let Shape::Polygon { ring, .. } = shape else { return None };
+    let is_box = ring.len() == 4 && shape.edges().all(|(a, b)| (a.x == b.x) != (a.y == b.y));
+    is_box.then(|| Rect::spanning(ring[0], ring[2]))
+}
+
+#[inline]
+fn outside(rect: Rect, at: Point) -> f64 {
+    let beyond = |at: i64, low: i64, high: i64| (low - at).max(at - high).max(0) as f64;
+    let (x, y) = (beyond(at.x, rect.min.x, rect.max.x), beyond(at.y, rect.min.y, rect.max.y));
+    (x * x + y * y).sqrt()
 }

@@ -200,3 +200,61 @@ fn a_ground_without_a_pour_is_a_mesh() {
     }
     assert!(widths(&board, "GND")[0] >= Nm::from_mm(1.0));
 }
+
+/// With a row of pads 1 mm apart, each on a net.
+fn row(name: &str, reference: &str, (x, y): (f64, f64), nets: &[&str]) -> String {
+    let pad = |(index, net): (usize, &&str)| {
+        format!(
+            r#"(pad "{}" smd rect (at 0 {index}) (size 1.2 0.6) (layers "F.Cu" "F.Mask") (net "{net}"))"#,
+            index + 1
+        )
+    };
+    let pads: String = nets.iter().enumerate().map(pad).collect();
+    format!("(footprint \"{name}\" (layer \"F.Cu\") (at {x} {y}) (property \"Reference\" \"{reference}\") {pads})\n")
+}
+
+fn decoupled_chip() -> String {
+    row("SOIC", "U1", (12.0, 9.0), &["VCC", "GND", "A", "B"]) + &row("C_0603", "C1", (17.0, 9.0), &["VCC", "GND"])
+}
+
+#[test]
+fn signals_go_round_a_capacitors_loop() {
+    let crossing = |index: usize| {
+        let (x, net) = (13.6 + 0.9 * index as f64, format!("S{index}"));
+        row("pad", &format!("TP{index}"), (x, 5.0), &[&net]) + &row("pad", &format!("TP1{index}"), (x, 14.0), &[&net])
+    };
+    let signals = [0, 2].map(crossing).concat();
+    let board = routed(&folder_with((30.0, 20.0), &(decoupled_chip() + &signals)), "");
+    for (name, ends) in [("VCC", ["C1.1", "U1.1"]), ("GND", ["C1.2", "U1.2"])] {
+        let way = network(&board, name).distance(pad(&board, ends[0]), &[pad(&board, ends[1])]).unwrap();
+        assert!(way < Nm::from_mm(5.2), "{name}: {way}");
+    }
+}
+
+#[test]
+fn a_capacitors_loop_gives_way_to_a_signal_that_has_no_other_way() {
+    let slot = |left: f64, top: f64, right: f64, bottom: f64| {
+        format!(
+            "(gr_rect (start {left} {top}) (end {right} {bottom}) (stroke (width 0.1)) (fill no) (layer \"Edge.Cuts\"))\n"
+        )
+    };
+    // The signal starts in a pocket, whose mouth the direct way from the pin to the capacitor closes.
+    let pocket = slot(11.0, 3.0, 12.5, 8.0) + &slot(16.5, 3.0, 18.0, 8.0) + &slot(13.0, 3.0, 16.0, 3.5);
+    let signal = row("pad", "TP1", (14.5, 6.0), &["S"]) + &row("pad", "TP2", (14.5, 17.0), &["S"]);
+    let folder = folder_with((30.0, 20.0), &(decoupled_chip() + &pocket + &signal));
+    let run = folder.run("route board.kicad_pcb -o out.kicad_pcb --layers F.Cu -vv").exits(0);
+    assert!(run.stderr.contains("gives way"), "{}", run.stderr);
+}
+
+#[test]
+fn a_radios_line_is_as_wide_as_fifty_ohms_ask() {
+    let parts =
+        row("SMA_Edge", "J1", (4.0, 10.0), &["RF_OUT"]) + &row("QFN", "U1", (24.0, 10.0), &["RF_OUT", "A", "B"]);
+    let ground = part(1, (14.0, 17.0), PIN, "GND") + &part(2, (18.0, 17.0), PIN, "GND");
+    let pours = zone("GND", "F.Cu", [0, 0, 30, 20]) + &zone("GND", "B.Cu", [0, 0, 30, 20]);
+    let poured = folder_with((30.0, 20.0), &[&*parts, &ground, &pours].concat());
+    // On 1.6 mm of FR-4, with 0.3 mm to the ground on each side.
+    assert_eq!(widths(&routed(&poured, ""), "RF_OUT").last(), Some(&Nm::from_mm(1.2)));
+    assert_eq!(widths(&routed(&poured, "--class-widths"), "RF_OUT"), [Nm::from_mm(0.2)]);
+    assert_eq!(widths(&routed(&folder_with((30.0, 20.0), &(parts + &ground)), ""), "RF_OUT"), [Nm::from_mm(0.2)]);
+}

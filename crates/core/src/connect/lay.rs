@@ -64,7 +64,8 @@ impl Grower<'_> {
     fn width_at(&self, node: Node, heading: usize, haul: Haul) -> Nm {
         let fitting = self.field(haul).width_at(self.router.grid().lattice.size().index(node), heading);
         // The map is for the widest layer; a rule may want less on this one.
-        if fitting > self.plan.width { fitting } else { fitting.min(self.plan.on(node.layer).full_width) }
+        let on = self.plan.on(node.layer);
+        if fitting > self.plan.width && !on.yields_to_vias { fitting } else { fitting.min(on.full_width) }
     }
 
     /// From a node to a point beside it.

@@ -7,12 +7,14 @@ use rustc_hash::FxHashMap;
 use super::Grower;
 use super::search::Haul;
 use super::spot::{Member, Spot};
-use crate::params::connect::LINK_MARGIN;
+use crate::net::Load;
+use crate::params::connect::{DEAREST_LINK, LINK_MARGIN, LINK_TRIES};
 
 impl Grower<'_> {
+    /// Each leads from its first pad to its second, or to copper that joins that already.
     /// Returns whether it laid any. The spots and standings are then out of date.
-    pub(super) fn lay_links(&mut self) -> bool {
-        if self.plan.links.is_empty() || self.bounds.focus.is_some() {
+    pub(super) fn lay_links(&mut self, links: &[[PadId; 2]]) -> bool {
+        if links.is_empty() || self.bounds.focus.is_some() {
             return false;
         }
         let pad_of = |spot: &Spot| match spot.what {
@@ -21,8 +23,8 @@ impl Grower<'_> {
         };
         let spots: FxHashMap<PadId, Spot> = self.spots.iter().filter_map(|spot| Some((pad_of(spot)?, *spot))).collect();
         let (mut joined, mut any) = (UnionFind::new(self.standings.len()), false);
-        for ends in &self.plan.links {
-            let [Some(from), Some(mut to)] = ends.map(|pad| spots.get(&pad).copied()) else { continue };
+        for ends in links {
+            let [Some(mut to), Some(from)] = ends.map(|pad| spots.get(&pad).copied()) else { continue };
             if joined.equiv(usize::from(from.piece), usize::from(to.piece)) {
                 continue;
             }
@@ -30,7 +32,17 @@ impl Grower<'_> {
             to.is_heavy = false;
             to.measure_to(&from);
             let (area, mut work) = (Rect::spanning(from.spine.0, to.spine.0).grown(LINK_MARGIN), 0);
-            if let Some(way) = self.search(&[&from], &[&to], &to, haul, area, &mut work) {
+            let is_at_hand = |spot: &&Spot| {
+                spot.piece == from.piece && matches!(spot.what, Member::Routed(_)) && spot.bounds().overlaps(area)
+            };
+            let senses = |spot: Spot| matches!(spot.what, Member::Landing(terminal, _) if self.plan.terminal(terminal).load == Load::Sense);
+            let at_hand = self.spots.iter().filter(|_| !senses(to)).filter(is_at_hand);
+            let sources: Vec<_> =
+                at_hand.map(|spot| Spot { origin: Some(from.spine.0), ..*spot }).chain([from]).collect();
+            // Within its margin a link can always cross other nets, and would do so for ever.
+            let is_patient = self.router.net(self.plan.net).tries < LINK_TRIES;
+            let way = self.search(&Vec::from_iter(&sources), &[&to], &to, haul, area, &mut work);
+            if let Some(way) = way.filter(|way| is_patient || way.path.cost < DEAREST_LINK) {
                 self.lay(&way);
                 any |= joined.union(usize::from(from.piece), usize::from(to.piece));
             }

@@ -8,7 +8,7 @@ mod spot;
 #[cfg(test)]
 mod tests;
 
-use copperwave_board::{Nm, Rect};
+use copperwave_board::{Nm, PadId, Rect};
 use copperwave_grid::Contact;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -80,7 +80,31 @@ pub fn connect(view: View, plan: &NetPlan, wiring: Wiring, prices: &Prices, boun
     budget::within_budget(view, plan, grow(view, plan, wiring, prices, bounds), prices, bounds)
 }
 
+/// Adds only a direct way from the first pad to the second, unless the wiring joins them already.
+pub fn link(view: View, plan: &NetPlan, wiring: Wiring, ends: [PadId; 2], prices: &Prices) -> Attempt {
+    with_grower(view, plan, wiring, prices, Bounds::UNLIMITED, |grower, _| _ = grower.lay_links(&[ends]))
+}
+
 fn grow(view: View, plan: &NetPlan, wiring: Wiring, prices: &Prices, bounds: Bounds) -> Attempt {
+    with_grower(view, plan, wiring, prices, bounds, |grower, pieces| {
+        let pieces = if grower.lay_links(&plan.links) { grower.take_stock() } else { pieces };
+        drop_sense_links(&mut grower.spots, plan, &grower.attempt.wiring, &pieces);
+        while let Some(root) = grower.largest_piece_left() {
+            if !grower.grow_tree(root) && grower.gives_up_at_once() {
+                break;
+            }
+        }
+    })
+}
+
+fn with_grower(
+    view: View,
+    plan: &NetPlan,
+    wiring: Wiring,
+    prices: &Prices,
+    bounds: Bounds,
+    work: impl FnOnce(&mut Grower, Pieces),
+) -> Attempt {
     let (router, relaxations) = (view.router(), view.relaxations(plan));
     let Some(field) = NetField::new(router.grid(), plan, relaxations, prices) else {
         debug_assert!(!plan.wanted, "the grid lacks a map for {:?}", plan.net);
@@ -94,13 +118,7 @@ fn grow(view: View, plan: &NetPlan, wiring: Wiring, prices: &Prices, bounds: Bou
     let light_field = (plan.trunks.len() > 1).then(|| field.narrowed());
     let mut grower =
         Grower { router, plan, field, light_field, moves, prices, bounds, spots, standings, loose_ends, attempt };
-    let pieces = if grower.lay_links() { grower.take_stock() } else { pieces };
-    drop_sense_links(&mut grower.spots, plan, &grower.attempt.wiring, &pieces);
-    while let Some(root) = grower.largest_piece_left() {
-        if !grower.grow_tree(root) && grower.gives_up_at_once() {
-            break;
-        }
-    }
+    work(&mut grower, pieces);
     let wiring = grower.attempt.wiring.normalised();
     Attempt { missing: plan.missing(&wiring), wiring, work: grower.attempt.work }
 }

@@ -1,6 +1,7 @@
 //! The search from a net's tree to one of its loose pieces.
 
 use copperwave_board::{LayerSet, Nm, Point, Rect};
+use copperwave_geometry::octile;
 use copperwave_grid::{Contact, Node, Window};
 use rayon::prelude::*;
 
@@ -8,7 +9,9 @@ use super::spot::{Member, Spot};
 use super::{Access, Grower, Standing};
 use crate::cost::NetField;
 use crate::net::is_pinned;
-use crate::params::connect::{ON_THE_WAY, SHORT_HAUL, SPOTS_PER_THREAD, STEEP_TOLL, WEIGHT_PER_TRUNK};
+use crate::params::connect::{
+    ON_THE_WAY, SHARED_LINK_SHARE, SHORT_HAUL, SPOTS_PER_THREAD, STEEP_TOLL, WEIGHT_PER_TRUNK,
+};
 use crate::params::{DIAGONAL_STEP, FILL_DEPTH, STEP};
 use crate::process::Request;
 use crate::wave::{Ends, Heuristic, Path, Port, Search};
@@ -150,8 +153,9 @@ impl Grower<'_> {
                 && self.moves.layers.contains(node.layer)
                 && self.field.admits(lattice.size().index(node));
             if usable {
-                let cost =
-                    (lattice.place(node).distance(contact.anchor) * f64::from(STEP) / lattice.pitch().f64()) as u32;
+                let shared = spot.origin.map_or(0.0, |origin| octile(origin, contact.anchor) * SHARED_LINK_SHARE);
+                let length = lattice.place(node).distance(contact.anchor) + shared;
+                let cost = (length * f64::from(STEP) / lattice.pitch().f64()) as u32;
                 ports.push(Access { contact, cost, terminal, piece: spot.piece });
             }
             usable

@@ -20,6 +20,8 @@ pub struct Spot {
     pub is_stout: bool,
     /// Whether its piece has a heavy load, and so is joined from one stout spot to another.
     pub is_heavy: bool,
+    /// For a link that may fork off this spot: the pad that it is to reach by it.
+    pub origin: Option<Point>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +91,17 @@ pub fn drop_sense_links(spots: &mut Vec<Spot>, plan: &NetPlan, wiring: &Wiring, 
 impl Spot {
     fn new(spine: (Point, Point), layers: LayerSet, piece: PieceId, what: Member) -> Self {
         let nearest = (f64::INFINITY, spine.0, spine.0);
-        Self { spine, layers, piece, what, nearest, tree_layers: layers, is_stout: false, is_heavy: false }
+        Self {
+            spine,
+            layers,
+            piece,
+            what,
+            nearest,
+            tree_layers: layers,
+            is_stout: false,
+            is_heavy: false,
+            origin: None,
+        }
     }
 
     pub fn routed(plan: &NetPlan, copper: Copper, piece: PieceId) -> Self {

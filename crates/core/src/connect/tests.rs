@@ -15,7 +15,7 @@ use crate::workbench::{
 use copperwave_board::NetId;
 
 fn join(router: &mut Router, net: NetId, prices: Prices) {
-    let view = router.view();
+    let view = router.view(&[net]);
     let attempt = connect(view, view.plan().net(net), view.wiring(net).clone(), &prices, Bounds::UNLIMITED);
     router.commit(net, attempt);
 }
@@ -43,7 +43,7 @@ fn a_wall_is_passed_by_vias_unless_the_other_layer_is_closed() {
     let mut router = router_with(&board, None, |plan| plan.net_mut(a).closed_layers = LayerSet::only(BACK));
     join(&mut router, a, Prices::FIRST);
     assert_eq!((router.missing(), router.wiring(a).copper.len()), (1, 0));
-    router.grant(a, Relaxations { closed_layers: true, ..Relaxations::NONE });
+    router.grant(a, Relaxations { opened: LayerSet::only(BACK), ..Relaxations::NONE });
     join(&mut router, a, Prices::FIRST);
     assert!(is_finished(&router) && vias(router.wiring(a)) == 2);
 }

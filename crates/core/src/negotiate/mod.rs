@@ -14,8 +14,8 @@ use crate::conflicts::ConflictGraph;
 use crate::cost::Prices;
 use crate::net::Relaxations;
 use crate::params::negotiate::{
-    DEAREST_OVERLAP, EARNEST_OVERLAP, FIRST_OVERLAP, LEAST_PATIENCE, MOST_TO_SHOVE, PATIENCE, PROGRESS_PERCENT,
-    SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
+    DEAREST_OVERLAP, EARNEST_OVERLAP, FIRST_OVERLAP, HOPELESS, LEAST_PATIENCE, MOST_TO_SHOVE, PATIENCE,
+    PROGRESS_PERCENT, SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
 };
 use crate::random::shuffle;
 use crate::shove::shove;
@@ -35,6 +35,9 @@ pub trait Participant {
     fn take_turn(&mut self, _router: &mut Router) -> Vec<NetId> {
         Vec::new()
     }
+
+    /// Called after each round that made no progress, although overlaps are dear.
+    fn face_conflicts(&mut self, _router: &mut Router, _conflicts: &ConflictGraph) {}
 
     /// Called when a net has no path even across other nets, before its vias may stand in pads. Returns whether it
     /// gave up something that was in the way.
@@ -67,7 +70,8 @@ impl Negotiation {
     }
 
     /// Plays the rounds in which overlaps are cheap, granting no last resorts: the grid may be what is to blame.
-    pub fn draft(&mut self, router: &mut Router, participants: &mut [&mut dyn Participant]) {
+    /// Returns whether that finished the board.
+    pub fn draft(&mut self, router: &mut Router, participants: &mut [&mut dyn Participant]) -> bool {
         let offer = self.terms.on_offer.take();
         let (mut conflicts, mut unfinished) = (ConflictGraph::of(router, &[]), router.routed_nets());
         router.clock().report("drafting", self.round, router.missing());
@@ -89,6 +93,7 @@ impl Negotiation {
         );
         router.routed_nets().into_iter().for_each(|net| router.forget_tries(net));
         self.terms.on_offer = offer;
+        conflicts.is_empty() && router.missing() == 0
     }
 
     fn close_round(&mut self, router: &Router, conflicts: &ConflictGraph, work: u64) {
@@ -107,7 +112,12 @@ impl Negotiation {
         let (mut milestone, mut idle_rounds) = (usize::MAX / 100, 0);
         let work_before = router.work();
         router.clock().report("negotiating", self.round, router.missing());
+        let may_open = self.terms.on_offer.is_some_and(|offer| router.plan().opened_further(offer).is_some());
+        let lacks_layers = |conflicts: &ConflictGraph| may_open && conflicts.len() > HOPELESS;
         loop {
+            if idle_rounds > 0 && !lacks_layers(&conflicts) {
+                participants.iter_mut().for_each(|participant| participant.face_conflicts(router, &conflicts));
+            }
             let changed = self.play_round(router, participants, &conflicts, std::mem::take(&mut unfinished));
             // A round that is cut short leaves conflicts among nets that never had their turn.
             conflicts =
@@ -128,9 +138,9 @@ impl Negotiation {
             if conflicts.len() * 100 < milestone * PROGRESS_PERCENT || self.overlap < EARNEST_OVERLAP {
                 (milestone, idle_rounds) = (conflicts.len(), 0);
             }
-            if idle_rounds as usize >= (PATIENCE * 100 / (milestone + 100)).max(LEAST_PATIENCE)
-                || router.clock().has_run_out()
-            {
+            let patience = (PATIENCE * 100 / (milestone + 100)).max(LEAST_PATIENCE);
+            let patience = if lacks_layers(&conflicts) { LEAST_PATIENCE } else { patience };
+            if idle_rounds as usize >= patience || router.clock().has_run_out() {
                 break;
             }
         }

@@ -49,7 +49,7 @@ impl Negotiation {
 
             // The dearest go first, so that no thread is left with one of them at the end.
             jobs.sort_by_key(|(net, ..)| std::cmp::Reverse(router.net(*net).last_work));
-            let view = router.view();
+            let view = router.view(&Vec::from_iter(jobs.iter().map(|&(net, ..)| net)));
             let mut attempts = in_turn(jobs, |(net, kept, _)| {
                 let (prices, bounds) = (schedule::prices(&view, net, prices), schedule::bounds(&view, net));
                 (net, connect(view, view.plan().net(net), kept.with_pinned_of(view.wiring(net)), &prices, bounds))

@@ -11,8 +11,8 @@ use crate::connect::Bounds;
 use crate::cost::Prices;
 use crate::net::{Relaxations, Wiring};
 use crate::params::schedule::{
-    CHEAPEST_VIA, DEAREST_GRAZE, EFFORT_FOR_GROWTH, EFFORT_FOR_VIA_DISCOUNT, EFFORT_FOR_WEIGHT, FIRST_GROWTH,
-    FIRST_HISTORY, GRAZE_PER_TRY, HASTY_EFFORT, MARGIN_PER_TRY, MOST_EXTRA_GROWTH, MOST_HEURISTIC_WEIGHT,
+    CHEAPEST_VIA, DEAREST_GRAZE, EFFORT_FOR_GROWTH, EFFORT_FOR_VIA_DISCOUNT, EFFORT_FOR_WEIGHT, EXTRA_WEIGHT,
+    FIRST_GROWTH, FIRST_HISTORY, GRAZE_PER_TRY, HASTY_EFFORT, MARGIN_PER_TRY, MOST_EXTRA_GROWTH, MOST_HEURISTIC_WEIGHT,
     MOST_VIA_DISCOUNT, MOST_WEIGHT_PER_TRY, NEARBY, SPARE_CONNECTIONS, TRIES_PER_FULL_MARGIN, TRIES_PER_HISTORY,
     TRIES_PER_NEW_SHAPE, TRIES_PER_WHOLE_BRANCH,
 };
@@ -35,7 +35,7 @@ pub fn prices(router: &Router, net: NetId, base: Prices) -> Prices {
     Prices {
         via: Nm::round(base.via.f64() / (1.0 + discount)).max(CHEAPEST_VIA),
         graze: (f64::from(base.graze) + tries * GRAZE_PER_TRY).min(DEAREST_GRAZE) as u32,
-        heuristic_weight: (base.heuristic_weight + haste).min(MOST_HEURISTIC_WEIGHT),
+        heuristic_weight: (base.heuristic_weight + haste + EXTRA_WEIGHT).min(MOST_HEURISTIC_WEIGHT),
         ..base
     }
 }
@@ -65,8 +65,8 @@ pub fn next_resort(router: &Router, net: NetId) -> Relaxations {
     let so_far = router.relaxations(plan);
     if !so_far.neck_down && !plan.necks.is_empty() {
         Relaxations { neck_down: true, ..so_far }
-    } else if !so_far.closed_layers && !router.plan().reserved_layers.is_empty() {
-        Relaxations { closed_layers: true, ..so_far }
+    } else if let Some(opened) = router.plan().opened_further(so_far) {
+        opened
     } else {
         Relaxations { via_in_pad: plan.vias_in_pads_allowed, ..so_far }
     }

@@ -30,6 +30,12 @@ fn marked(copper: Copper, locked: bool) -> Copper {
 }
 
 impl Wiring {
+    /// With just that copper pinned which `is_pinned` picks, by its index.
+    pub fn repinned(&self, is_pinned: impl Fn(usize, &Copper) -> bool) -> Self {
+        let copper = self.copper.iter().enumerate().map(|(index, copper)| marked(*copper, is_pinned(index, copper)));
+        Self { copper: copper.collect(), ties: self.ties.clone() }.normalised()
+    }
+
     /// With all the pinned copper of `whole` put back, which may then dangle.
     pub fn with_pinned_of(mut self, whole: &Self) -> Self {
         let pinned = whole.copper.iter().filter(|copper| is_pinned(copper.item()));

@@ -18,19 +18,19 @@ use crate::params::plan::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Relaxations {
     pub neck_down: bool,
-    /// It may run on the layers that its plan closes.
-    pub closed_layers: bool,
+    /// It may run on these even if its plan closes them.
+    pub opened: LayerSet,
     pub via_in_pad: bool,
 }
 
 impl Relaxations {
-    pub const NONE: Self = Self { neck_down: false, closed_layers: false, via_in_pad: false };
-    pub const ALL: Self = Self { neck_down: true, closed_layers: true, via_in_pad: true };
+    pub const NONE: Self = Self { neck_down: false, opened: LayerSet::NONE, via_in_pad: false };
+    pub const ALL: Self = Self { neck_down: true, opened: LayerSet(!0), via_in_pad: true };
 
     pub fn union(self, other: Self) -> Self {
         Self {
             neck_down: self.neck_down || other.neck_down,
-            closed_layers: self.closed_layers || other.closed_layers,
+            opened: self.opened | other.opened,
             via_in_pad: self.via_in_pad || other.via_in_pad,
         }
     }
@@ -108,6 +108,8 @@ pub struct NetPlan {
     pub most_vias: Option<usize>,
     /// Whether a branch may start on a track or via, and not only at a terminal.
     pub may_fork: bool,
+    /// Whether its pinned copper may be pushed aside a little.
+    pub may_shove_pinned: bool,
     /// If not, it is never granted [`Relaxations::via_in_pad`].
     pub vias_in_pads_allowed: bool,
     /// How many times the usual price its vias cost, and the most track that one is ever worth.
@@ -115,7 +117,7 @@ pub struct NetPlan {
     pub dearest_via: Option<Nm>,
     /// Where its tracks may run at all. None if it was not chosen.
     pub layers: LayerSet,
-    /// Those of `layers` that need [`Relaxations::closed_layers`].
+    /// Those of `layers` that must first be [opened](Relaxations::opened).
     pub closed_layers: LayerSet,
     /// Indexed by layer.
     pub by_layer: Vec<LayerPlan>,
@@ -135,8 +137,8 @@ pub struct Plan {
     nets: Vec<Arc<NetPlan>>,
     /// The layers that may get tracks.
     pub layers: LayerSet,
-    /// The layers that are kept for particular nets, and closed to the rest.
-    pub reserved_layers: LayerSet,
+    /// The layers that are kept for particular nets, and closed to the rest: in groups, the first to be opened first.
+    pub reserved_layers: Vec<LayerSet>,
 }
 
 impl NetPlan {
@@ -249,6 +251,7 @@ impl Plan {
                 vias_allowed: board.allows_vias(net),
                 most_vias: board.course(net).most_vias.map(|most| (most as usize).saturating_sub(old_vias(net))),
                 may_fork: true,
+                may_shove_pinned: false,
                 vias_in_pads_allowed: true,
                 via_factor: 1.0,
                 dearest_via: None,
@@ -261,12 +264,18 @@ impl Plan {
                 is_provisional: false,
             })
         };
-        Self { nets: board.net_ids().map(plan_net).collect(), layers, reserved_layers: LayerSet::NONE }
+        Self { nets: board.net_ids().map(plan_net).collect(), layers, reserved_layers: Vec::new() }
     }
 
     #[inline]
     pub fn net(&self, net: NetId) -> &NetPlan {
         &self.nets[net.index()]
+    }
+
+    /// `relaxations` with one more group of the reserved layers opened, if any is left.
+    pub fn opened_further(&self, relaxations: Relaxations) -> Option<Relaxations> {
+        let next = self.reserved_layers.iter().find(|group| !group.without(relaxations.opened).is_empty())?;
+        Some(Relaxations { opened: relaxations.opened | *next, ..relaxations })
     }
 
     pub fn net_mut(&mut self, net: NetId) -> &mut NetPlan {

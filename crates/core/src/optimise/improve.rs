@@ -29,7 +29,7 @@ pub fn improve_by_search(
     pass: impl Fn(View, NetId) -> Proposal + Sync,
 ) -> Vec<NetId> {
     in_batches(router, nets, |router, batch| {
-        let view = router.view();
+        let view = router.view(batch);
         batch.par_iter().with_max_len(1).map(|&net| pass(view, net)).collect()
     })
 }

@@ -35,6 +35,9 @@ pub fn polish(router: &mut Router, nets: &[NetId]) {
         if changed.len() * NETS_PER_CHANGE < nets.len() {
             break;
         }
+        // What a second look finds is mostly a way with fewer vias, which counts for little in a trunk.
+        let has_vias = |net: NetId| router.wiring(net).copper.iter().any(|copper| matches!(copper, Copper::Via(_)));
+        nets.retain(|&net| router.plan().net(net).trunks.is_empty() && has_vias(net));
         nets.reverse();
     }
 }

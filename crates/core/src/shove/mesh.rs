@@ -105,6 +105,8 @@ impl<'r> Mesh<'r> {
     }
 
     fn add_link(&mut self, copper: Copper, joints: [usize; 2], area: Rect) {
+        let plan = self.router.plan().net(self.nets[self.joints[joints[0]].net]);
+        let is_fixed = is_pinned(copper.item()) && !plan.may_shove_pinned;
         let reach = copper.radius() + self.router.board().reach(copper.item()).half() + LEASH;
         let bounds = Rect::spanning(self.joints[joints[0]].at, self.joints[joints[1]].at).grown(reach);
         if bounds.overlaps(area) {
@@ -112,7 +114,7 @@ impl<'r> Mesh<'r> {
         }
         for joint in joints {
             self.joints[joint].links.push(self.links.len());
-            self.joints[joint].movable &= !is_pinned(copper.item());
+            self.joints[joint].movable &= !is_fixed;
         }
         self.links.push(Link { copper, joints, gaps: None, travel: 0.0 });
     }

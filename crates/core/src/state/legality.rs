@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use copperwave_board::{Copper, LayerId, NetId, Nm, Shape, Track};
+use copperwave_board::{Copper, LayerId, NetId, Nm, Track};
 use copperwave_layout::{FillIndex, Obstruction, Owner, Role};
 use rayon::prelude::*;
 
@@ -84,8 +84,7 @@ impl Router<'_> {
 
     /// Whether copper would take room from a guarded fill.
     pub fn bites_fill(&self, copper: &Copper) -> bool {
-        let ((a, b), is_via) = (copper.ends(), matches!(copper, Copper::Via(_)));
-        let shape = Shape::Capsule { a, b, radius: copper.radius() };
+        let (shape, is_via) = (copper.shape(), matches!(copper, Copper::Via(_)));
         self.guards.iter().any(|guard| {
             let applies = Some(guard.net) != copper.net() && (guard.bars_vias || !is_via);
             applies && copper.layers().contains(guard.layer) && guard.fill.is_within(&shape, guard.gap)

@@ -75,8 +75,6 @@ pub struct Router<'a> {
     plan: Plan,
     grid: Grid,
     nets: Vec<NetState>,
-    /// What the grid has yet to see: how often each track or via was added, less how often it was removed.
-    pending: FxHashMap<(Copper, bool), i16>,
     /// By net.
     contacts: Vec<ContactCache>,
     guards: Vec<Guard>,
@@ -89,7 +87,7 @@ pub struct Router<'a> {
     connections: usize,
 }
 
-/// A router whose grid shows all its copper, which is what a search needs.
+/// A router whose grid shows all its copper on the maps that some nets' searches read.
 #[derive(Clone, Copy)]
 pub struct View<'r>(&'r Router<'r>);
 
@@ -224,14 +222,13 @@ impl<'a> Router<'a> {
         let Setup { wave, fineness, clock, painter, process } = setup;
         let grid = survey(&layout, &plan, fineness, (0.0, 0.0))?;
         let nets = plan.nets().map(|net| NetState { missing: net.connections(), ..NetState::default() }).collect();
-        let (pending, contacts, guards, waves) = (FxHashMap::default(), Vec::new(), Vec::new(), Waves::new(wave));
+        let (contacts, guards, waves) = (Vec::new(), Vec::new(), Waves::new(wave));
         let connections = plan.routed().map(NetPlan::connections).sum();
         let mut router = Self {
             layout,
             plan,
             grid,
             nets,
-            pending,
             contacts,
             guards,
             waves,
@@ -253,15 +250,15 @@ impl<'a> Router<'a> {
         Ok(())
     }
 
-    pub fn view(&mut self) -> View<'_> {
-        self.update_claims();
-        View(self)
+    /// For searches by these nets, and no others.
+    pub fn view(&mut self, nets: &[NetId]) -> View<'_> {
+        let plans = nets.iter().map(|&net| self.plan.net(net));
+        self.view_with(plans.flat_map(|plan| plan.profiles(self.relaxations(plan))).collect())
     }
 
     /// For searching under a plan that is not the net's own: at another width, say, or between two chosen terminals.
     pub fn view_for(&mut self, plan: &NetPlan) -> View<'_> {
-        self.draw_maps(plan.profiles(self.relaxations(plan)).collect());
-        self.view()
+        self.view_with(plan.profiles(self.relaxations(plan)).collect())
     }
 
     /// Invariant: `wiring` is sorted, and its ties are to the terminals of the net's plan.
@@ -314,10 +311,7 @@ impl<'a> Router<'a> {
     }
 
     pub fn grant(&mut self, net: NetId, relaxations: Relaxations) {
-        let before = std::mem::replace(&mut self.nets[net.index()].relaxations, relaxations);
-        if relaxations != before {
-            self.draw_maps(self.profiles_of(net).collect());
-        }
+        self.nets[net.index()].relaxations = relaxations;
     }
 
     pub fn count_try(&mut self, net: NetId) {
@@ -345,9 +339,7 @@ impl<'a> Router<'a> {
     /// Changes the gaps between domains. Copper that no longer keeps them is in conflict.
     pub fn separate(&mut self, separations: Separations) {
         self.layout.separate(separations);
-        self.pending.clear();
         self.grid.forget_maps();
-        self.draw_maps(self.plan.routed().flat_map(|plan| self.profiles_of(plan.net)).collect());
     }
 
     pub fn show_to(&mut self, onlooker: Option<Onlooker<'a>>) {
@@ -367,35 +359,16 @@ impl<'a> Router<'a> {
 impl Router<'_> {
     fn draw_grid(&mut self) {
         (self.painter)(&mut self.grid, &self.plan);
-        self.pending.clear();
         self.contacts = self.plan.nets().map(ContactCache::new).collect();
-        self.draw_maps(self.plan.routed().flat_map(|plan| self.profiles_of(plan.net)).collect());
     }
 
-    fn profiles_of(&self, net: NetId) -> impl Iterator<Item = Profile> {
-        self.plan.net(net).profiles(self.relaxations(self.plan.net(net)))
-    }
-
-    /// Draws those that the grid lacks.
-    fn draw_maps(&mut self, mut profiles: Vec<Profile>) {
-        profiles.retain(|&profile| self.grid.map(profile).is_none());
-        if !profiles.is_empty() {
-            // A new map shows the layout as it is now, so the others must too.
-            self.update_claims();
-            self.grid.add_maps(&self.layout, &profiles, |copper| bars_vias(&self.plan, copper));
-        }
-    }
-
-    fn update_claims(&mut self) {
-        let changes = self.pending.drain().filter(|&(_, count)| count != 0);
-        let claims: Vec<_> = changes.map(|((copper, bars_vias), count)| Claim { copper, count, bars_vias }).collect();
-        if !claims.is_empty() {
-            self.grid.claim(&self.layout, &claims);
-        }
+    fn view_with(&mut self, profiles: Vec<Profile>) -> View<'_> {
+        self.grid.update(&self.layout, &profiles, |copper| bars_vias(&self.plan, copper));
+        View(self)
     }
 
     fn note_claim(&mut self, copper: Copper, count: i16) {
-        *self.pending.entry((copper, bars_vias(&self.plan, &copper))).or_default() += count;
+        self.grid.claim(Claim { copper, bars_vias: bars_vias(&self.plan, &copper) }, count);
     }
 
     /// The caller goes on to replace the wiring, whose ties are void meanwhile.
@@ -407,7 +380,6 @@ impl Router<'_> {
         self.contacts[net.index()] = ContactCache::new(&plan);
         self.plan.replace(plan);
         copper.iter().for_each(|&copper| self.note_claim(copper, 1));
-        self.draw_maps(self.profiles_of(net).collect());
     }
 
     fn replace_wiring(&mut self, net: NetId, wiring: Arc<Wiring>, missing: usize) {

@@ -7,7 +7,7 @@ use crate::workbench::{FRONT, WIDTH, at, crossroads, draw, lay, line, router, vi
 
 /// Of the maps for a net's tracks and vias.
 fn cells(router: &mut Router, net: NetId) -> Vec<Cell> {
-    let view = router.view();
+    let view = router.view(&[net]);
     let (grid, plan, size) = (view.grid(), view.plan().net(net), view.grid().lattice.size());
     let maps = [(plan.track_profile(plan.width), size.cells()), (plan.via_profile(), size.sites())];
     let of_map = |(profile, count)| (0..count).map(move |index| grid.cells(grid.map(profile).unwrap()).at(index));
@@ -19,11 +19,11 @@ fn a_view_shows_the_grid_that_would_be_drawn_afresh() {
     let (board, [a, b]) = crossroads();
     let mut router = router(&board);
     draw(&mut router, a, &[(4.0, 10.0), (16.0, 10.0)]);
-    router.view();
+    router.view(&[a]);
     draw(&mut router, a, &[(4.0, 10.0), (10.0, 2.0), (16.0, 10.0)]);
     draw(&mut router, b, &[(10.0, 4.0), (10.0, 16.0)]);
     router.refit(b, vec![via(&board, b, (3.0, 3.0))]);
-    router.view();
+    router.view(&[a]);
     let mut plan = router.plan().net(b).clone();
     plan.by_layer[0].yields_to_vias = true;
     router.replan(plan, router.wiring(b).clone());
@@ -44,7 +44,7 @@ fn a_transaction_that_fails_changes_nothing() {
         router.replan(NetPlan { width: Nm::from_um(500), ..router.plan().net(a).clone() }, Wiring::default());
         draw(router, b, &[(10.0, 4.0), (10.0, 16.0)]);
         router.refit(b, vec![via(&board, b, (3.0, 3.0))]);
-        router.view();
+        router.view(&[a]);
     };
     assert!(!router.transaction(|router| (change(router), false).1));
     assert!(before == (router.routing(), router.missing(), cells(&mut router, a)));

@@ -1,8 +1,10 @@
-use copperwave_board::Routing;
+use copperwave_board::{LayerSet, Routing};
 
 use super::*;
 use crate::optimise::{polish, tidy};
-use crate::workbench::{board, contested_gap, front_router, is_finished, is_legal, pads, router, router_with};
+use crate::workbench::{
+    BACK, FRONT, board, contested_gap, front_router, is_finished, is_legal, pads, router, router_with,
+};
 
 #[test]
 fn rank_comes_before_length_in_the_order() {
@@ -17,6 +19,15 @@ fn a_board_that_cannot_be_finished_ends_legal_with_all_that_fits() {
     let mut router = front_router(&board);
     climb(&mut router, &mut [], 0, true);
     assert!(is_legal(&router) && router.missing() == 1);
+}
+
+#[test]
+fn reserved_layers_are_opened_one_group_at_a_time() {
+    let board = board(&[pads("A", &[(0.9, 10.0), (19.1, 10.0)])]);
+    let (front, back) = (LayerSet::only(FRONT), LayerSet::only(BACK));
+    let router = router_with(&board, None, |plan| plan.reserved_layers = vec![LayerSet::NONE, back, front | back]);
+    let steps = std::iter::successors(Some(Relaxations::NONE), |&so_far| router.plan().opened_further(so_far));
+    assert_eq!(Vec::from_iter(steps.map(|step| step.opened)), [LayerSet::NONE, back, front | back]);
 }
 
 #[test]

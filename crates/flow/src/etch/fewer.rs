@@ -174,7 +174,7 @@ impl Annealer<'_, '_> {
         let board = self.router.board().bounds();
         let bounds = Bounds { margin: board.width().max(board.height()), limit, focus: None };
         let (wiring, prices) = (self.router.wiring(net).clone(), Prices { overlap, graze: 16, ..Prices::FIRST });
-        let view = self.router.view();
+        let view = self.router.view(&[net]);
         let attempt = connect(view, view.plan().net(net), wiring, &prices, bounds);
         self.router.commit(net, attempt);
     }

@@ -250,7 +250,7 @@ impl Participant for Isolation {
         }
         let helps = |&step: &usize| {
             router.separate(self.separations(step));
-            let (view, prices) = (router.view(), Prices { overlap: Some(STEP), ..Prices::FIRST });
+            let (view, prices) = (router.view(&[net]), Prices { overlap: Some(STEP), ..Prices::FIRST });
             let attempt = connect(view, view.plan().net(net), view.wiring(net).clone(), &prices, Bounds::UNLIMITED);
             router.add_work(attempt.work);
             attempt.missing < router.net(net).missing

@@ -13,8 +13,8 @@ pub fn coupled_unless_worse(
     // A starved thermal is mostly bad luck, which another seed mends without giving up the pairs.
     let reseeded =
         (!may_be_closed(&best)).then_some((Settings { seed: settings.seed.wrapping_add(1), ..*settings }, true));
-    for (settings, couples) in reseeded.into_iter().chain([(*settings, false)]) {
-        if !is_coupled || best.cut_short || !(may_be_closed(&best) || is_starved(&best)) {
+    for (settings, couples) in reseeded.into_iter().chain(is_coupled.then_some((*settings, false))) {
+        if best.cut_short || !(may_be_closed(&best) || is_starved(&best)) {
             break;
         }
         log::debug!("trying again, {} coupling", if couples { "with" } else { "without" });

@@ -19,7 +19,6 @@ mod wave;
 
 use copperwave_board::{Board, LayerSet, NetId, Nm};
 use copperwave_core::negotiate::Participant;
-use copperwave_core::net::unpinned;
 use copperwave_core::state::Router;
 use rayon::prelude::*;
 
@@ -63,9 +62,7 @@ impl Pairs {
     /// Unpins the trunks, once nothing will redraw them, and matches lengths.
     pub fn finish(&self, router: &mut Router, zoning: &Zoning) {
         for net in self.courses.iter().flat_map(|course| course.pair.nets) {
-            let mut wiring = router.wiring(net).clone();
-            wiring.copper.iter_mut().for_each(|copper| *copper = unpinned(*copper));
-            router.rewire(net, wiring.normalised());
+            router.rewire(net, router.wiring(net).repinned(|_, _| false));
         }
         matching::match_lengths(router, zoning, &self.courses.iter().map(|course| &course.pair).collect::<Vec<_>>());
     }

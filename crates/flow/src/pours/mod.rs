@@ -26,8 +26,8 @@ use crate::power::{Power, drop_loose_fittings};
 
 pub use links::{STURDY_LINK, links};
 
-/// How often in one step the fittings at a cut are taken out before the whole step is given up.
-const MOST_WITHDRAWALS: usize = 2;
+/// Whether each try at taking out the fittings at a cut is thorough. After the last, the whole step is given up.
+const WITHDRAWALS: [bool; 3] = [false, false, true];
 
 struct Pours<'r, 'a> {
     router: &'r mut Router<'a>,
@@ -44,6 +44,8 @@ struct Pours<'r, 'a> {
     open: Vec<usize>,
     /// The cuts and starved thermals in the pours of the bystanders.
     harm: usize,
+    /// Those that the last step took apart.
+    losers: Vec<NetId>,
 }
 
 /// Returns the fills to write, and whether the time ran out before all zones had theirs.
@@ -74,18 +76,26 @@ pub fn settle(
         crumbs: Vec::new(),
         open: Vec::new(),
         harm: 0,
+        losers: Vec::new(),
     };
     pours.refill();
     // A net that had to go back does better once the other fills have taken the room that was freed.
-    if !pours.attempt(Pours::reduce) {
-        pours.attempt(Pours::reduce);
+    let mut nets = pours.nets.clone();
+    if !pours.attempt("reducing", |pours| pours.reduce(&nets))
+        && !pours.attempt("reducing again", |pours| pours.reduce(&nets))
+    {
+        // These keep their skeletons.
+        nets.retain(|net| !pours.losers.contains(net));
     }
     if let Some(power) = power {
-        pours.attempt(|pours| {
-            pours.reduce();
+        pours.attempt("rerouting links", |pours| {
+            pours.reduce(&nets);
             pours.guard_fills(|_| true, true);
             pours.mend();
             polish(pours.router, &pours.nets);
+            for &net in &pours.nets {
+                pours.router.rewire(net, pours.router.wiring(net).repinned(|_, _| false));
+            }
             tidy::tidy(pours.router, &pours.nets);
         });
         // A ground is reinforced last, round what the supplies have taken.
@@ -97,8 +107,8 @@ pub fn settle(
                 power.reinforce(pours.router, nets, &pours.fills);
             };
             // A wide pour can nearly always spare some room, and the refill shows if it could not.
-            if !pours.attempt(|pours| reinforce(pours, false)) {
-                pours.attempt(|pours| reinforce(pours, true));
+            if !pours.attempt("reinforcing", |pours| reinforce(pours, false)) {
+                pours.attempt("reinforcing warily", |pours| reinforce(pours, true));
             }
         }
         pours.router.set_guards(Vec::new());
@@ -128,7 +138,7 @@ impl Pours<'_, '_> {
     /// One net's change can cut another's fill. New fittings at the cut are taken out. If that does not mend it, the
     /// nets that lose by the step go back if they can, else all do.
     /// Returns whether none had to.
-    fn attempt(&mut self, step: impl Fn(&mut Self)) -> bool {
+    fn attempt(&mut self, name: &str, step: impl Fn(&mut Self)) -> bool {
         if self.router.clock().is_overdue() {
             return true;
         }
@@ -137,13 +147,13 @@ impl Pours<'_, '_> {
         let had_fittings: Vec<_> = self.nets.iter().map(|&net| self.router.fittings(net).to_vec()).collect();
         step(self);
         self.refill();
-        for _ in 0..MOST_WITHDRAWALS {
+        for is_thorough in WITHDRAWALS {
             let counts = self.nets.iter().zip(self.open.iter().zip(&open_before));
             let cut: Vec<_> = counts.filter(|(_, (now, before))| now > before).map(|(&net, _)| net).collect();
-            if !cutters::withdraw(self.router, &self.fills, &cut, self.nets.iter().copied().zip(&had_fittings)) {
-                break;
+            let old = self.nets.iter().copied().zip(&had_fittings);
+            if !cut.is_empty() && cutters::withdraw(self.router, &self.fills, &cut, old, is_thorough) {
+                self.refill();
             }
-            self.refill();
         }
         for everyone in [false, true] {
             let lost: Vec<_> =
@@ -151,7 +161,10 @@ impl Pours<'_, '_> {
             if !lost.contains(&true) && self.harm <= harm_before {
                 return !everyone;
             }
-            log::debug!("a pour came apart; going back");
+            if !everyone {
+                self.losers = self.nets.iter().zip(&lost).filter(|(_, lost)| **lost).map(|(&net, _)| net).collect();
+            }
+            log::debug!("{name} took {} pours apart; going back", self.losers.len());
             for (&net, lost) in self.nets.iter().zip(lost) {
                 let still_fits = |wiring| self.router.would_be_legal(net, wiring);
                 if everyone || (lost && before.wiring(net).is_some_and(still_fits)) {
@@ -183,8 +196,8 @@ impl Pours<'_, '_> {
     }
 
     /// Makes the fills terminals of their nets, and keeps only the copper that still joins terminals.
-    fn reduce(&mut self) {
-        let connectivity = Connectivity::surviving_refill(&self.bare, &self.fills, |net| self.nets.contains(&net));
+    fn reduce(&mut self, nets: &[NetId]) {
+        let connectivity = Connectivity::surviving_refill(&self.bare, &self.fills, |net| nets.contains(&net));
         let landings = Landings::new(&self.bare);
         let reduced = |&net: &NetId| {
             let (old, groups) = (self.router.plan().net(net), connectivity.groups(net));
@@ -207,7 +220,7 @@ impl Pours<'_, '_> {
             let plan = NetPlan { terminals, ..old.clone() };
             (reduce::needed_copper(&plan, wiring), plan)
         };
-        for (wiring, plan) in self.nets.par_iter().with_max_len(1).map(reduced).collect::<Vec<_>>() {
+        for (wiring, plan) in nets.par_iter().with_max_len(1).map(reduced).collect::<Vec<_>>() {
             // Cutting a slanted track moves it by a nanometre, which can matter where it only just fitted.
             let wiring = wiring.without(|index| !self.router.fits(&wiring.copper[index], std::iter::empty()));
             self.router.replan(plan, wiring);
@@ -222,7 +235,7 @@ impl Pours<'_, '_> {
             if self.router.net(net).missing == 0 {
                 continue;
             }
-            let view = self.router.view();
+            let view = self.router.view(&[net]);
             let (plan, mut wiring) = (view.plan().net(net), view.wiring(net).clone());
             let pieces = Graph::new(&wiring).pieces(plan.terminals.len());
             let size = |piece: PieceId| {

@@ -1,7 +1,7 @@
 //! Which of a poured net's tracks and vias its fills leave work for.
 
-use copperwave_board::{Copper, LayerId, Nm, Point, Shape, Track};
-use copperwave_core::net::{Graph, NetPlan, TerminalId, Tie, Wiring};
+use copperwave_board::{Copper, LayerId, LayerSet, Nm, Point, Shape, Track};
+use copperwave_core::net::{Graph, NetPlan, TerminalId, Tie, Wiring, is_pinned};
 use copperwave_core::params::FILL_DEPTH;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -35,15 +35,22 @@ pub fn without_dead_ends(plan: &NetPlan, mut wiring: Wiring) -> Wiring {
 
 /// Ties the copper to the fills that it lies in, and drops the stretches that begin and end in one terminal's fill.
 fn cut_at_fills(plan: &NetPlan, wiring: Wiring) -> Wiring {
+    let (leads, leads_end) = leads(plan, &wiring);
     let mut cut = Wiring { copper: Vec::new(), ties: wiring.ties };
     let tie = |at, layer, terminal| Tie { at, layer, terminal, anchor: at };
-    for copper in wiring.copper {
+    for (index, copper) in wiring.copper.into_iter().enumerate() {
         match copper {
             Copper::Via(via) => {
                 let core = Shape::disc(via.at, via.diameter / 2 - FILL_DEPTH);
                 for (terminal, layer, _) in plan.fills().filter(|(_, _, fill)| fill.is_within(&core, Nm::ZERO)) {
                     cut.ties.push(tie(via.at, layer, terminal));
                 }
+                cut.copper.push(copper);
+            }
+            Copper::Track(track) if leads.contains(&index) => {
+                let loose_ends = [track.start, track.end].into_iter().filter(|&at| leads_end.contains(&at));
+                cut.ties
+                    .extend(loose_ends.filter_map(|at| Some(tie(at, track.layer, fill_at(plan, at, track.layer)?))));
                 cut.copper.push(copper);
             }
             Copper::Track(track) => {
@@ -60,11 +67,29 @@ fn cut_at_fills(plan: &NetPlan, wiring: Wiring) -> Wiring {
     cut
 }
 
+/// The pinned runs that start at a surface pad, as their tracks and their ends. They stay whole, even in a fill, as the
+/// way through a thermal spoke is longer.
+fn leads(plan: &NetPlan, wiring: &Wiring) -> (Vec<usize>, Vec<Point>) {
+    let graph = Graph::new(wiring);
+    let is_on_surface_pad = |&tie: &usize| {
+        let Tie { at, layer, terminal, .. } = wiring.ties[tie];
+        let mut landings = plan.terminal(terminal).landings.iter();
+        landings.any(|it| it.layers == LayerSet::only(layer) && it.shape.bounds().grown(plan.overhang()).contains(at))
+    };
+    let mut runs = graph.runs();
+    runs.retain(|run| {
+        is_pinned(wiring.copper[run.tracks[0]].item())
+            && run.ends.iter().flat_map(|&end| &graph.vertices[end].ties).any(is_on_surface_pad)
+    });
+    let ends = runs.iter().flat_map(|run| run.ends).map(|end| graph.vertices[end].at).collect();
+    (runs.into_iter().flat_map(|run| run.tracks).collect(), ends)
+}
+
 fn fill_at(plan: &NetPlan, at: Point, layer: LayerId) -> Option<TerminalId> {
     plan.fills().find(|(_, on, fill)| *on == layer && fill.holds_disc(at, FILL_DEPTH)).map(|(terminal, ..)| terminal)
 }
 
-/// Kruskal's algorithm, taking whole branches from the cheapest up.
+/// Kruskal's algorithm, taking whole branches from the cheapest up. Pinned copper stays in any case.
 fn spanning_tree(plan: &NetPlan, wiring: Wiring) -> Wiring {
     let branches = Graph::new(&wiring).branches();
     let mut costs = branches.table(Nm::ZERO);
@@ -72,7 +97,8 @@ fn spanning_tree(plan: &NetPlan, wiring: Wiring) -> Wiring {
         costs[branch] = costs[branch] + if let Copper::Track(track) = copper { track.length() } else { VIA };
     }
     let mut order: Vec<_> = (0..wiring.copper.len()).collect();
-    order.sort_by_key(|&index| (costs[branches.of(index)], branches.of(index)));
+    order
+        .sort_by_key(|&index| (!is_pinned(wiring.copper[index].item()), costs[branches.of(index)], branches.of(index)));
 
     let mut nodes = FxHashMap::<(Point, LayerId), usize>::default();
     let track_ends = wiring.tracks().flat_map(|track| [(track.start, track.layer), (track.end, track.layer)]);
@@ -82,7 +108,7 @@ fn spanning_tree(plan: &NetPlan, wiring: Wiring) -> Wiring {
     }
     let mut sets = UnionFind::new(plan.terminals.len() + nodes.len());
     wiring.ties.iter().for_each(|tie| _ = sets.union(tie.terminal.0, nodes[&(tie.at, tie.layer)]));
-    let mut needed = vec![false; wiring.copper.len()];
+    let mut needed: Vec<_> = wiring.copper.iter().map(|copper| is_pinned(copper.item())).collect();
     for index in order {
         let copper = &wiring.copper[index];
         let places = copper.layers().iter().flat_map(|layer| <[_; 2]>::from(copper.ends()).map(|end| (end, layer)));

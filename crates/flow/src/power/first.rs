@@ -25,7 +25,7 @@ pub fn put_first(board: &Board, intent: &Intent, zoning: &Zoning, plan: &mut Pla
         plan.precedence = if zoning.is_mostly_poured(net) { 0 } else { SUPPLY_PRECEDENCE };
     };
     for &[shunt, input] in intent.shunts.iter().flat_map(|shunt| &shunt.senses) {
-        link(plan, [shunt, input]);
+        link(plan, [input, shunt]);
         let Some(net) = board.pad(input).net else { continue };
         let alone = plan.net_mut(net).terminals.iter_mut().find(|terminal| pads_of(terminal).eq([input]));
         alone.into_iter().for_each(|terminal| terminal.load = Load::Sense);

@@ -42,9 +42,13 @@ enum Limit {
     Pad(Nm),
 }
 
+pub fn round_widths() -> impl DoubleEndedIterator<Item = Nm> {
+    ROUND_WIDTHS.map(Nm::from_um).into_iter()
+}
+
 /// The greatest round width that is no more than `most`, or zero.
 pub fn round_width(most: Nm) -> Nm {
-    ROUND_WIDTHS.map(Nm::from_um).into_iter().rfind(|&width| width <= most).unwrap_or_default()
+    round_widths().rfind(|&width| width <= most).unwrap_or_default()
 }
 
 /// `line` is a row of legal tracks, end to end on one layer. Returns the same line with no width over `target`.
@@ -52,7 +56,7 @@ pub fn fitted_line(room: &Room, line: &[Track], target: Nm) -> Vec<Track> {
     let Some(first) = line.first() else { return Vec::new() };
     let class = room.plan().on(first.layer).full_width;
     let target = target.max(class);
-    let round = ROUND_WIDTHS.map(Nm::from_um).into_iter().filter(|&width| class < width && width <= target);
+    let round = round_widths().filter(|&width| class < width && width <= target);
     let mut widths: Vec<_> = round.chain([class]).chain(line.iter().map(|track| track.width.min(class))).collect();
     widths.sort_unstable();
     widths.dedup();

@@ -5,10 +5,12 @@
 
 mod brace;
 mod cluster;
+mod direct;
 mod first;
 mod line;
 mod needs;
 mod own_copper;
+mod radio;
 mod room;
 mod stitch;
 mod widths;
@@ -17,7 +19,7 @@ use copperwave_board::{Board, Copper, Fill, NetId, Track};
 use copperwave_circuit::Intent;
 use copperwave_core::negotiate::Participant;
 use copperwave_core::net::{NetPlan, Plan};
-use copperwave_core::optimise::{improve, tidy};
+use copperwave_core::optimise::improve;
 use copperwave_core::state::Router;
 
 use self::needs::Need;
@@ -26,9 +28,10 @@ use crate::job::Settings;
 use crate::planes::Zoning;
 use crate::reserves::{Firmness, Reserves};
 
+pub use direct::DirectLinks;
 pub use own_copper::drop_loose_fittings;
 
-/// Trunks give way after this many stalls. The first is mostly mended by shaking.
+/// Trunks give way at a stall that follows this many others. The first is mostly mended by shaking.
 const STALLS_BEFORE_NARROWING: usize = 1;
 
 pub struct Power<'p> {
@@ -64,7 +67,8 @@ impl<'p> Power<'p> {
         }
     }
 
-    pub fn carries_current(&self, net: NetId) -> bool {
+    /// Whether a net is more than a plain signal.
+    pub fn looks_after(&self, net: NetId) -> bool {
         self.needs[net.index()].is_some()
     }
 
@@ -78,31 +82,21 @@ impl<'p> Power<'p> {
 
     /// Gives each track the width that its current deserves, as far as there is room.
     pub fn fit_widths(&self, router: &mut Router, nets: &[NetId]) {
-        let forked = improve(router, nets, |router, net| widths::slimmed_at_forks(&self.room(router, net)?));
-        tidy::blunt(router, &forked);
         improve(router, nets, |router, net| widths::fitted(&self.room(router, net)?, self.intent));
     }
 
     /// Adds vias and second paths. `fills` are the board's, islands included, or none before the zones are filled.
     pub fn reinforce(&self, router: &mut Router, nets: &[NetId], fills: &[Fill]) {
         for &net in nets {
-            let Some(need) = self.needs[net.index()].filter(|need| need.is_fresh) else { continue };
-            if router.clock().has_run_out() {
-                return;
+            if router.clock().has_run_out() || !self.needs[net.index()].is_some_and(|need| need.is_fresh) {
+                continue;
             }
             let poured = own_copper::Poured::new(router, net, fills);
-            let vias = cluster::extra_vias(
-                &Room { router, reserves: self.reserves, net, need, bars: Firmness::Fair },
-                &poured,
-            );
-            add_fittings(router, net, vias);
-            let view = router.view();
-            let vias = stitch::stitches(
-                &Room { router: view.router(), reserves: self.reserves, net, need, bars: Firmness::Fair },
-                self.intent,
-                &poured,
-            );
-            add_fittings(router, net, vias);
+            let vias = self.room(router, net).map(|room| cluster::extra_vias(&room, &poured));
+            add_fittings(router, net, vias.unwrap_or_default());
+            let view = router.view(if poured.pieces.is_empty() { &[] } else { std::slice::from_ref(&net) });
+            let vias = self.room(view.router(), net).map(|room| stitch::stitches(&room, self.intent, &poured));
+            add_fittings(router, net, vias.unwrap_or_default());
             brace::brace(router, self, net, &poured);
         }
     }

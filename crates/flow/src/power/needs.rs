@@ -6,6 +6,7 @@ use copperwave_circuit::{Amps, Intent, NetIntent, Role};
 use copperwave_core::net::{Load, NetPlan, Plan, Terminal};
 use rustc_hash::FxHashSet;
 
+use super::radio;
 use crate::job::Settings;
 use crate::pads::breadth;
 use crate::planes::Zoning;
@@ -46,6 +47,8 @@ const NECK_AFTER: u32 = 9;
 pub struct Need {
     /// If not, it is a signal with a capacitor at a chip's pin, and only that loop is looked after.
     pub carries_current: bool,
+    /// Whether it is a radio's line, which is as wide as `widest` throughout.
+    pub is_radio: bool,
     /// Not if rules on angles and segments would have them redrawn.
     pub takes_spare_tracks: bool,
     pub is_ground: bool,
@@ -66,6 +69,7 @@ pub fn needs(board: &Board, plan: &Plan, settings: &Settings, intent: &Intent, z
     let is_mostly_unrouted = missing * 2 > unpoured().map(|plan| pads(plan).saturating_sub(1)).sum();
     let is_asked = missing > 0 || board.tracks.is_empty() || settings.nets.is_some() || settings.adds_pour;
     let is_power = |net: NetId| intent.net(net).carries_current() || zoning.is_poured(net);
+    let radio_width = |net: NetId| radio::line_width(board, intent, net).filter(|_| !is_power(net));
     let need = |net: NetId| {
         let (circuit, plan) = (intent.net(net), plan.net(net));
         let current = circuit.current.as_ref().map_or(Amps(0.0), |current| current.value);
@@ -73,30 +77,35 @@ pub fn needs(board: &Board, plan: &Plan, settings: &Settings, intent: &Intent, z
         breadths.sort_unstable();
         // Among small parts, a track as wide as a through-hole board's would be out of scale.
         let in_scale = breadths.get(breadths.len() * 2 / 3).map_or(Nm::ZERO, |&usual| usual * 5 / 4);
-        let deserved = width_for(current).max(in_scale.clamp(USUAL_WIDEST[0], USUAL_WIDEST[1])).min(WIDEST);
+        let for_current = width_for(current).max(in_scale.clamp(USUAL_WIDEST[0], USUAL_WIDEST[1])).min(WIDEST);
+        let for_radio = radio_width(net);
+        let deserved = for_radio.unwrap_or(for_current);
         let allowed = plan.layers.iter().filter_map(|layer| board.track_widths(net, layer).max).fold(deserved, Nm::min);
         let course = board.course(net);
         let has_shape_rules = course.least_angle > 0 || course.shortest_segment > Nm::ZERO;
         let has_local_widths =
             plan.layers.iter().any(|layer| board.local_track_widths(net, layer).any(|local| local.min > plan.width));
-        let is_bound = !is_power(net)
+        let is_bound = !(is_power(net) || for_radio.is_some())
             || has_shape_rules
             || has_local_widths
             || settings.class_widths
             || settings.given_widths.contains(&net);
         Need {
             carries_current: is_power(net),
+            is_radio: for_radio.is_some(),
             takes_spare_tracks: !has_shape_rules,
             is_ground: circuit.role() == Role::Ground,
             current,
             widest: if is_bound { plan.width } else { allowed.max(plan.width) },
             is_fresh: settings.home_etch.is_none()
+                && for_radio.is_none()
                 && board.net_bounds(Constraint::Length, net, None).max.is_none()
                 && (is_mostly_unrouted || (is_asked && !has_copper[net.index()])),
         }
     };
     let decoupled: FxHashSet<_> = intent.decouplings.iter().filter_map(|it| board.pad(it.supply[0]).net).collect();
-    let has_needs = |net: NetId| plan.net(net).wanted && (is_power(net) || decoupled.contains(&net));
+    let has_needs =
+        |net: NetId| plan.net(net).wanted && (is_power(net) || decoupled.contains(&net) || radio_width(net).is_some());
     board.net_ids().map(|net| has_needs(net).then(|| need(net))).collect()
 }
 
@@ -127,8 +136,19 @@ pub fn weight(board: &Board, circuit: &NetIntent, terminal: &Terminal) -> f64 {
 impl Need {
     pub fn adapt(&self, board: &Board, intent: &Intent, zoning: &Zoning, plan: &mut NetPlan) {
         let (circuit, poured) = (intent.net(plan.net), zoning.poured_layers(plan.net));
-        // Such a net's tracks only hold a way open for its fill.
-        if zoning.is_mostly_poured(plan.net) || !circuit.carries_current() {
+        if self.is_radio {
+            plan.trunks =
+                TRUNKS.into_iter().filter(|&trunk| trunk <= self.widest && trunk > plan.width).take(1).collect();
+            (plan.rank, plan.precedence) = (SUPPLY_RANK - 1, SUPPLY_PRECEDENCE + 1);
+        }
+        // Such a net's tracks only hold a way open for its fill, unless that misses a source or a load.
+        let is_in_zone = |pad: PadId| {
+            let mut zones = board.zones.iter().filter(|zone| zone.net == Some(plan.net));
+            zones.any(|zone| zone.outline.iter().any(|region| region.contains(board.pad(pad).position)))
+        };
+        let is_covered =
+            || self.is_ground || circuit.sources.iter().chain(&circuit.loads).all(|draw| is_in_zone(draw.pad));
+        if (zoning.is_mostly_poured(plan.net) && is_covered()) || !circuit.carries_current() {
             return;
         }
         let mut weights: Vec<_> = plan.terminals.iter().map(|terminal| weight(board, circuit, terminal)).collect();

@@ -1,6 +1,6 @@
 //! The room that a finished board has left for one net's copper, where that copper is good to have but not needed.
 
-use copperwave_board::{Board, Copper, NetId, Nm, Point, Shape, Track, Via};
+use copperwave_board::{Board, Copper, NetId, Nm, Point, Track, Via};
 use copperwave_core::net::NetPlan;
 use copperwave_core::optimise::tidy::pad_crowding;
 use copperwave_core::params::tidy::IN_THERMAL_PAD;
@@ -59,8 +59,7 @@ impl<'r> Room<'r> {
     }
 
     fn trespasses(&self, copper: &Copper, from: Firmness) -> bool {
-        let (a, b) = copper.ends();
-        let shape = Shape::Capsule { a, b, radius: copper.radius() };
+        let shape = copper.shape();
         self.reserves.any(self.net, shape.bounds(), copper.layers(), |reserve| {
             reserve.firmness >= from && reserve.shape.gap(&shape) < 0.0
         })
@@ -71,12 +70,7 @@ impl<'r> Room<'r> {
             && self.plan().layers.contains(track.layer)
             && !self.trespasses(&Copper::Track(track), self.bars)
             && self.is_legal(track)
-            && self.is_on_board(track.start)
-    }
-
-    /// Legal copper crosses no edge, but may lie wholly beyond one.
-    fn is_on_board(&self, point: Point) -> bool {
-        self.board().outline.regions.iter().any(|region| region.outer.is_empty() || region.contains(point))
+            && self.router.layout().is_on_board(track.start)
     }
 
     /// `pending` is copper that is about to be added too.

@@ -2,8 +2,7 @@
 
 use copperwave_board::{Copper, Nm, Track};
 use copperwave_circuit::Intent;
-use copperwave_core::net::{Graph, Run, Vertex, Wiring};
-use copperwave_geometry::heading;
+use copperwave_core::net::{Graph, Run, Wiring};
 use copperwave_layout::Owner;
 use petgraph::unionfind::UnionFind;
 
@@ -14,9 +13,6 @@ use crate::pads::breadth;
 
 /// A branch may be this much wider than the pad that it leads to, so that it is rounded to a width near the pad's.
 const OVER_PAD: f64 = 1.15;
-
-/// Changes of width this near to a fork would keep it from moving.
-const NEAR_FORK: Nm = Nm::from_um(600);
 
 pub fn fitted(room: &Room, intent: &Intent) -> Option<Wiring> {
     let old = room.router.wiring(room.net);
@@ -36,7 +32,8 @@ pub fn fitted(room: &Room, intent: &Intent) -> Option<Wiring> {
     for (run, weight) in runs.iter().zip(smaller_sides(room, intent, &graph, &runs)) {
         let as_laid = |(track, &index): (Track, &usize)| Track { width: width_of(&old.copper[index]), ..track };
         let line: Vec<_> = run.segments().zip(&run.tracks).map(as_laid).collect();
-        let target = Nm::from_mm(weight.sqrt() * OVER_PAD).min(room.need.widest);
+        let deserved = Nm::from_mm(weight.sqrt() * OVER_PAD);
+        let target = if room.need.is_radio { room.need.widest } else { deserved.min(room.need.widest) };
         fitted_line(room, &line, target).into_iter().for_each(|track| wiring.add_track(track));
     }
     Some(without_lumps(room, wiring.normalised()))
@@ -62,32 +59,6 @@ fn without_lumps(room: &Room, wiring: Wiring) -> Wiring {
         };
         run.segments().map(|track| Track { width, ..track }).collect()
     })
-}
-
-/// With the runs that meet at a bare acute fork at their class's width, so that tidying has room to blunt it.
-pub fn slimmed_at_forks(room: &Room) -> Option<Wiring> {
-    let wiring = room.router.wiring(room.net);
-    let graph = Graph::new(wiring);
-    let is_acute = |vertex: &Vertex| {
-        let leaving = |&track: &usize| {
-            let (start, end) = wiring.copper[track].ends();
-            heading(vertex.at, if start == vertex.at { end } else { start })
-        };
-        let rays: Vec<_> = vertex.tracks.iter().map(leaving).collect();
-        vertex.via.is_none() && (0..rays.len()).any(|one| rays[..one].iter().any(|other| other.dot(rays[one]) > 0.01))
-    };
-    let forks: Vec<_> = graph.vertices.iter().filter(|it| it.ties.is_empty() && is_acute(it)).map(|it| it.at).collect();
-    forks.first()?;
-    Some(wiring.with_runs(|run| {
-        let is_at_fork =
-            run.points.iter().any(|point| forks.iter().any(|fork| fork.distance(*point) < NEAR_FORK.f64()));
-        let width = if is_at_fork {
-            run.sample.width.min(room.plan().on(run.sample.layer).full_width)
-        } else {
-            run.sample.width
-        };
-        run.segments().map(|track| Track { width, ..track }).collect()
-    }))
 }
 
 fn width_of(copper: &Copper) -> Nm {

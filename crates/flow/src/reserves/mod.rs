@@ -35,7 +35,6 @@ impl Reserves {
         all.extend(pours::spokes(board, layers.without(zoning.planes)));
         all.extend(margins::margins(board, intent));
         all.extend(parts::under_parts(board, intent, zoning));
-        all.extend(parts::for_loops(layout, intent, zoning));
         let first_pour = all.len();
         all.extend(pours::local_pours(board));
         let mut bins = Bins::new(board.bounds());

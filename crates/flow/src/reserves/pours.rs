@@ -10,7 +10,7 @@ use crate::planes::{WIDE_POUR, Zoning, coverage};
 
 /// For a step through a pour that covers much of the board. Ground is stitched afterwards, which a supply cannot be.
 const WIDE_GROUND_TOLL: u32 = STEP / 5;
-const WIDE_SUPPLY_TOLL: u32 = STEP * 2 / 5;
+const WIDE_SUPPLY_TOLL: u32 = STEP * 6 / 5;
 
 /// Through a small pour, which was drawn to carry current.
 const LOCAL_POUR_TOLL: u32 = 2 * STEP;
@@ -18,8 +18,8 @@ const LOCAL_GROUND_TOLL: u32 = STEP;
 
 /// Through the ground that signals run over, so that they hop through it and do not slot it. It is less where the
 /// other side is poured too, and would be cut up in its place.
-const SOLE_REFERENCE_TOLL: u32 = STEP * 5 / 2;
-const SHARED_REFERENCE_TOLL: u32 = STEP * 6 / 5;
+const SOLE_REFERENCE_TOLL: u32 = STEP * 3;
+const SHARED_REFERENCE_TOLL: u32 = STEP * 3 / 2;
 
 const SPOKE_TOLL: u32 = STEP * 2 / 5;
 

@@ -48,7 +48,7 @@ fn grid(layout: &Layout) -> Grid {
     let board = layout.board();
     let lattice = Lattice::new(board.bounds(), PITCH, Point::default(), board.layers.len());
     let mut grid = Grid::new(lattice, layout, board.all_layers(), &profiles(board));
-    grid.add_maps(layout, &profiles(board), |_| true);
+    grid.update(layout, &profiles(board), |_| true);
     grid
 }
 

@@ -81,8 +81,10 @@ fn a_claim_marks_the_cells_too_near_to_a_track_and_can_be_taken_back() {
     layout.add(copper);
     let newly: Vec<_> = blocked(&grid, &layout).into_iter().filter(|node| !before.contains(node)).collect();
 
-    grid.claim(&layout, &[Claim { copper, count: 1, bars_vias: true }]);
+    grid.claim(Claim { copper, bars_vias: true }, 1);
+    grid.update(&layout, &profiles(&board), |_| true);
     assert!(!newly.is_empty() && claimed(&grid, &layout, a) == newly && claimed(&grid, &layout, b).is_empty());
-    grid.claim(&layout, &[Claim { copper, count: -1, bars_vias: true }]);
+    grid.claim(Claim { copper, bars_vias: true }, -1);
+    grid.update(&layout, &profiles(&board), |_| true);
     assert!(claimed(&grid, &layout, a).is_empty());
 }

@@ -2,14 +2,14 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use copperwave_board::{Point, Vec2, nearest_on_segment};
+use copperwave_board::{Point, Vec2};
 use copperwave_geometry::{crossing, heading, is_octilinear, octile};
 
 use super::looks::{self, Meeting, corners_between, fork};
 use super::sketch::{Leg, Sketch};
 use crate::net::VertexId;
 use crate::params::tidy::{
-    ACUTE_ANGLE, FORK_STRIDE, FORK_STRIDES, HUB_REACH, HUB_TOLL_SLACK, HUB_TRIES, LEAST_GAIN, NECKED_LEG, SQUARE_STEPS,
+    ACUTE_ANGLE, FORK_STRIDE, FORK_STRIDES, HUB_REACH, HUB_TOLL_SLACK, HUB_TRIES, LEAST_GAIN, NECKED_LEG,
 };
 
 const AXES: [Vec2; 4] = [
@@ -50,18 +50,17 @@ pub fn blunt_forks(sketch: &mut Sketch) {
             let at = sketch.hubs[hub].at;
             sketch.outwards(leg).nth(1).is_some_and(|next| sketch.meeting(leg).cost(heading(at, next)) >= ACUTE_ANGLE)
         };
-        if sketch.hubs[hub].legs.len() > 1 && sketch.hubs[hub].legs.iter().any(is_acute) && !move_hub(sketch, hub, true)
-        {
-            square_up(sketch, hub);
+        if sketch.hubs[hub].legs.len() > 1 && sketch.hubs[hub].legs.iter().any(is_acute) {
+            move_hub(sketch, hub, true);
         }
     }
 }
 
-fn move_hub(sketch: &mut Sketch, index: VertexId, thorough: bool) -> bool {
+fn move_hub(sketch: &mut Sketch, index: VertexId, thorough: bool) {
     let hub = &sketch.hubs[index];
     let is_loop = |leg: &Leg| sketch.runs[leg.run].ends == [index; 2];
     if hub.legs.len() < 2 || hub.legs.iter().any(is_loop) || (!hub.ties.is_empty() && !thorough) {
-        return false;
+        return;
     }
     let arm = |&leg: &Leg| {
         let points: Vec<_> = sketch.outwards(leg).take(HUB_REACH + 2).collect();
@@ -70,7 +69,7 @@ fn move_hub(sketch: &mut Sketch, index: VertexId, thorough: bool) -> bool {
     };
     let arms: Vec<_> = hub.legs.iter().map(arm).collect();
     if arms.iter().any(|arm| arm.points.len() < 2) {
-        return false;
+        return;
     }
     let as_drawn = arms.iter().map(|arm| arm.way(hub.at, hub.at, 1)).collect::<Vec<_>>();
     let present = total(sketch, index, &arms, &as_drawn);
@@ -98,12 +97,11 @@ fn move_hub(sketch: &mut Sketch, index: VertexId, thorough: bool) -> bool {
             .filter(|(cost, _)| *cost < present - LEAST_GAIN)
             .map(|(_, ways)| (at, ways))
     });
-    let Some((at, ways)) = chosen else { return false };
+    let Some((at, ways)) = chosen else { return };
     for (arm, way) in arms.iter().zip(ways) {
         sketch.redraw(arm.leg, [at, way.corner].into_iter().chain(sketch.outwards(arm.leg).skip(way.join)).collect());
     }
     sketch.hubs[index].at = at;
-    true
 }
 
 impl Arm {
@@ -202,32 +200,4 @@ fn best_ways(
     };
     let combinations = (0..1 << arms.len().min(4)).filter_map(combination);
     combinations.map(|ways| (total(sketch, hub, arms, &ways), ways)).min_by(|a, b| a.0.total_cmp(&b.0))
-}
-
-/// Makes a leg leave its fork square to its neighbour, by a short step.
-fn square_up(sketch: &mut Sketch, hub: VertexId) {
-    for leg in sketch.hubs[hub].legs.clone() {
-        let (meeting, points) = (sketch.meeting(leg), sketch.outwards(leg).collect::<Vec<_>>());
-        let [at, next, ..] = points[..] else { continue };
-        if meeting.cost(heading(at, next)) < ACUTE_ANGLE {
-            continue;
-        }
-        let far_end = sketch.meeting(Leg { end: 1 - leg.end, ..leg });
-        let rays = meeting.rays.iter().flat_map(|&ray| [ray.turn_90(), -ray.turn_90()]);
-        let steps = rays.flat_map(|ray| SQUARE_STEPS.map(|length| at + Point::round(ray * length)));
-        let lines = steps.map(|step| {
-            [at, step, nearest_on_segment(step + (step - at), at, next)]
-                .into_iter()
-                .chain(points[1..].iter().copied())
-                .collect::<Vec<_>>()
-        });
-        let mut sound = lines.filter(|line| {
-            looks::line(line.iter().copied(), [Some(&meeting), Some(&far_end)])
-                - looks::line(points.iter().copied(), [None; 2])
-                < ACUTE_ANGLE / 2.0
-        });
-        if let Some(line) = sound.find(|line| sketch.is_clear(leg.run, &line[..3])) {
-            sketch.redraw(leg, line);
-        }
-    }
 }

@@ -38,12 +38,6 @@ pub fn tidy(router: &mut Router, nets: &[NetId]) {
     improve(router, nets, widen::widen_necks);
 }
 
-/// Takes out acute forks, and leaves all else.
-pub fn blunt(router: &mut Router, nets: &[NetId]) {
-    let changed = apply(router, nets, &[hubs::blunt_forks]);
-    apply(router, &changed, &[hubs::blunt_forks]);
-}
-
 /// Tidies each run between its ends, which makes no new forks.
 pub fn straighten(router: &mut Router, nets: &[NetId]) {
     apply(router, nets, &[anchor::end_on_anchors, straighten::take_shortcuts, straighten::cut_corners]);

@@ -76,8 +76,7 @@ impl CopperMap {
     }
 
     pub fn add(&mut self, router: &Router, copper: &Copper) {
-        let (a, b) = copper.ends();
-        self.draw(&router.grid().lattice, &Shape::Capsule { a, b, radius: copper.radius() }, copper.layers(), false);
+        self.draw(&router.grid().lattice, &copper.shape(), copper.layers(), false);
     }
 
     fn draw(&mut self, lattice: &Lattice, shape: &Shape, layers: LayerSet, is_pad: bool) {

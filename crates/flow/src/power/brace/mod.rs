@@ -8,7 +8,7 @@ mod lay;
 mod map;
 mod search;
 
-use copperwave_board::{NetId, Nm, PadId, Point};
+use copperwave_board::{Copper, NetId, Nm, PadId, Point};
 use copperwave_core::net::Load;
 use copperwave_core::state::Router;
 use rayon::prelude::*;
@@ -35,7 +35,7 @@ pub fn brace(router: &mut Router, power: &Power, net: NetId, poured: &Poured) {
         return;
     }
     let Some(mut map) = power.room(router, net).map(|room| CopperMap::new(&room, poured)) else { return };
-    let view = router.view();
+    let view = router.view(&[net]);
     let Some(room) = power.room(view.router(), net) else { return };
     let screened: Vec<_> = spans.par_iter().map(|span| search::is_direct(&room, &map, span)).collect();
     for (span, (is_direct, work)) in spans.iter().zip(screened) {
@@ -44,7 +44,7 @@ pub fn brace(router: &mut Router, power: &Power, net: NetId, poured: &Poured) {
             continue;
         }
         for _ in 0..TRIES {
-            let view = router.view();
+            let view = router.view(&[net]);
             let Some(room) = power.room(view.router(), net) else { return };
             // What is kept clear for other loops or for the ground gives way to a loop, or to the ground itself.
             let room = if span.aim == Aim::Short || room.need.is_ground {
@@ -79,11 +79,23 @@ fn spans(router: &Router, power: &Power, net: NetId) -> Vec<Span> {
     let mut spans: Vec<_> = hot_loops.chain(capacitors).filter(|span| board.pad(span.from).net == Some(net)).collect();
     // A ring could put the load's current through a sense track.
     let senses = router.plan().net(net).terminals.iter().any(|terminal| terminal.load == Load::Sense);
-    if !power.zoning.has_plane(net) && !senses && power.needs[net.index()].is_some_and(|need| need.carries_current) {
-        let aim = if power.is_ground(net) || power.zoning.is_poured(net) { Aim::Mesh } else { Aim::Ring };
+    if !has_whole_plane(router, power, net)
+        && !senses
+        && power.needs[net.index()].is_some_and(|need| need.carries_current)
+    {
+        let is_roomy = power.is_ground(net) || power.zoning.is_poured(net) || power.zoning.reference.is_none();
+        let aim = if is_roomy { Aim::Mesh } else { Aim::Ring };
         spans.extend(neighbours(router, net).into_iter().map(|[from, to]| Span { from, to: vec![to], aim }));
     }
     spans
+}
+
+/// Whether a ground has a plane that no other net's track cuts. A supply's plane seldom reaches all its pads.
+fn has_whole_plane(router: &Router, power: &Power, net: NetId) -> bool {
+    let cuts =
+        router.layout().added().filter(|(_, copper)| matches!(copper, Copper::Track(_)) && copper.net() != Some(net));
+    let whole = || cuts.fold(power.zoning.planes, |planes, (_, track)| planes.without(track.layers()));
+    power.zoning.has_plane(net) && power.is_ground(net) && power.zoning.poured_layers(net).meets(whole())
 }
 
 /// Each place with the nearest one in each of four directions.

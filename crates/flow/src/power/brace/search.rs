@@ -29,15 +29,15 @@ const MARGIN: Nm = Nm::from_um(5000);
 const DEAREST_DETOUR: Nm = Nm::from_um(25_000);
 
 /// A narrower track makes its length count for more, where resistance matters.
-const STRONG_TRACK: Nm = Nm::from_um(800);
+const STRONG_TRACK: Nm = Nm::from_um(1000);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
     /// The shortest loop.
     Short,
-    /// Low resistance in a ground.
+    /// Low resistance in a poured net or a ground.
     Mesh,
-    /// The same in a supply, where a brace takes room from the ground, and so must pay better.
+    /// The same in a supply of tracks, where a brace takes room from the ground, and so must pay better.
     Ring,
 }
 

@@ -1,0 +1,245 @@
+//! The last touch to the tracks, whichever stage laid them: none lies on another, and none leaves another at an acute angle.
+
+use copperwave_board::rules::{Constraint, Item};
+use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, Track};
+use copperwave_geometry::{heading, is_between};
+use copperwave_layout::{Layout, Owner, Role};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// The cosines over which two tracks meet at an acute angle, and set off the same way.
+const ACUTE: f64 = 0.01;
+const ALONG: f64 = 0.9999;
+
+/// A leg is joined square within its own width and this many clearances of its fork. Other nets cannot come that deep
+/// into the wedge, so the new copper takes room from none of them.
+const CLEARANCES: f64 = 1.8;
+
+/// Shorter tracks are not made, and have no direction to speak of.
+const SHORTEST: Nm = Nm::from_um(2);
+
+/// A leg this short has no room for a step, and is drawn into a point.
+const SLIVER: Nm = Nm::from_um(60);
+
+/// Each change leaves forks of its own to look at, but not for ever.
+const ROUNDS: usize = 4;
+
+/// `tracks` are those that were added to `layout`, sorted.
+pub fn blunt(layout: &Layout, fills: &[Fill], tracks: &mut Vec<Track>) {
+    let board = layout.board();
+    let is_ruled = |net: NetId| {
+        let (course, bounds) =
+            (board.course(net), [Constraint::Length, Constraint::Skew].map(|it| board.net_bounds(it, net, None)));
+        course.least_angle > 0
+            || course.shortest_segment > Nm::ZERO
+            || bounds.iter().any(|it| it.min.or(it.max).is_some())
+    };
+    let of_one_layer = |tracks: &[Track]| {
+        let mut sheet = Sheet { layout, fills, tracks: tracks.to_vec() };
+        for _ in 0..ROUNDS {
+            let forks = sheet.acute_forks();
+            if forks.is_empty()
+                || tracks[0].net.is_none_or(is_ruled)
+                || forks.into_iter().filter(|&at| sheet.mend(at)).count() == 0
+            {
+                break;
+            }
+        }
+        sheet.tracks
+    };
+    *tracks = tracks
+        .par_chunk_by(|one, other| (one.net, one.layer) == (other.net, other.layer))
+        .flat_map_iter(of_one_layer)
+        .collect();
+}
+
+/// The tracks of one net on one layer.
+struct Sheet<'s> {
+    layout: &'s Layout<'s>,
+    fills: &'s [Fill],
+    tracks: Vec<Track>,
+}
+
+/// A track, turned to start at a fork.
+#[derive(Clone, Copy)]
+struct Leg {
+    index: usize,
+    track: Track,
+}
+
+fn cosine(one: &Leg, other: &Leg) -> f64 {
+    heading(one.track.start, one.track.end).dot(heading(other.track.start, other.track.end))
+}
+
+fn both_ways(index: usize, track: Track) -> impl Iterator<Item = Leg> {
+    let ways = [track, Track { start: track.end, end: track.start, ..track }];
+    ways.into_iter().filter(|track| track.length() >= SHORTEST).map(move |track| Leg { index, track })
+}
+
+impl Sheet<'_> {
+    fn legs(&self) -> impl Iterator<Item = Leg> {
+        self.tracks.iter().enumerate().flat_map(|(index, &track)| both_ways(index, track))
+    }
+
+    fn acute_forks(&self) -> Vec<Point> {
+        let (mut legs_at, mut forks) = (FxHashMap::<Point, Vec<Leg>>::default(), Vec::new());
+        for leg in self.legs() {
+            let others = legs_at.entry(leg.track.start).or_default();
+            forks.extend(others.iter().any(|other| cosine(&leg, other) > ACUTE).then_some(leg.track.start));
+            others.push(leg);
+        }
+        forks
+    }
+
+    /// Returns whether it changed anything.
+    fn mend(&mut self, fork: Point) -> bool {
+        if self.is_covered(fork) {
+            return false;
+        }
+        let legs: Vec<_> = self.legs().filter(|leg| leg.track.start == fork).collect();
+        let mut pairs: Vec<_> = legs.iter().flat_map(|&one| legs.iter().map(move |&other| (one, other))).collect();
+        pairs.retain(|(one, other)| one.index != other.index && cosine(one, other) > ACUTE);
+        pairs.retain(|(one, other)| !self.is_spoke(one) && !self.is_spoke(other));
+        if let Some(&(long, short)) = pairs.iter().find(|(long, short)| {
+            cosine(long, short) > ALONG
+                && (long.track.end == short.track.end || is_between(fork, short.track.end, long.track.end))
+        }) {
+            self.merge(long, short);
+            return true;
+        }
+        if pairs.iter().any(|&(leg, _)| leg.track.length() < SLIVER && self.collapse(leg)) {
+            return true;
+        }
+        // The leg that runs on through the fork, or else the wider, stays as it is.
+        let runs_on = |leg: &Leg| legs.iter().any(|other| cosine(leg, other) < -ALONG);
+        pairs.sort_by_key(|(stem, _)| std::cmp::Reverse((runs_on(stem), stem.track.width)));
+        pairs.into_iter().any(|(stem, branch)| self.square(stem, branch, legs.len() == 2))
+    }
+
+    /// Makes one track of the stretch that two share.
+    fn merge(&mut self, long: Leg, short: Leg) {
+        self.tracks[short.index].width = short.track.width.max(long.track.width);
+        if long.track.end == short.track.end {
+            self.tracks.swap_remove(long.index);
+        } else {
+            self.tracks[long.index] = Track { start: short.track.end, ..long.track };
+        }
+    }
+
+    /// Takes out a leg, and has all tracks at one of its ends start at the other. Returns whether they could.
+    fn collapse(&mut self, sliver: Leg) -> bool {
+        let Track { start, end, .. } = sliver.track;
+        [(end, start), (start, end)].into_iter().any(|(from, to)| {
+            let others = self.legs().filter(|leg| leg.track.start == from && leg.index != sliver.index);
+            let moved: Vec<_> = others.map(|leg| Leg { track: Track { start: to, ..leg.track }, ..leg }).collect();
+            let fits =
+                !moved.is_empty() && !self.is_covered(from) && moved.iter().all(|leg| self.has_room_for(leg.track));
+            if fits {
+                moved.iter().for_each(|leg| self.tracks[leg.index] = leg.track);
+                self.tracks.retain(|track| {
+                    track.start != track.end && ![(start, end), (end, start)].contains(&(track.start, track.end))
+                });
+            }
+            fits
+        })
+    }
+
+    /// Has `branch` leave `stem` at a right angle, a little further on. Returns whether that could be done.
+    fn square(&mut self, stem: Leg, branch: Leg, is_corner: bool) -> bool {
+        let (fork, cosine) = (stem.track.start, cosine(&stem, &branch));
+        let clearance = self.layout.board().class_of(stem.track.net).clearance;
+        let width = stem.track.width.min(branch.track.width);
+        let deepest = width.f64() + clearance.f64() * CLEARANCES;
+        let reach = deepest.min(branch.track.length().f64() * 0.8).min(stem.track.length().f64() * 0.8 / cosine);
+        let bend = fork + Point::round(heading(fork, branch.track.end) * reach);
+        let foot = fork + Point::round(heading(fork, stem.track.end) * reach * cosine);
+        let step = Track { start: foot, end: bend, width, ..branch.track };
+        if step.length() < SHORTEST * 5 || !self.has_room_for(step) || self.holds_others(branch, bend) {
+            return false;
+        }
+        self.tracks[branch.index] = Track { start: bend, ..branch.track };
+        self.tracks[stem.index] = Track { start: foot, ..stem.track };
+        self.tracks.push(step);
+        self.tracks.extend((!is_corner).then_some(Track { end: foot, ..stem.track }));
+        true
+    }
+
+    fn has_room_for(&self, track: Track) -> bool {
+        let (board, copper) = (self.layout.board(), Copper::Track(track));
+        let shape = copper.shape();
+        let is_too_near = |fill: &Fill| {
+            let zone = board.zone(fill.zone);
+            let gap = || board.clearance(Item::Zone(zone), copper.item(), fill.layer).value.f64();
+            fill.layer == track.layer && zone.net != track.net && fill.region.gap(&shape) < gap()
+        };
+        self.layout.is_clear(&copper) && !self.fills.iter().any(is_too_near)
+    }
+
+    /// Whether a track from elsewhere ends on a branch before `bend`.
+    fn holds_others(&self, branch: Leg, bend: Point) -> bool {
+        let (fork, stretch) = (
+            branch.track.start,
+            Copper::Track(Track { end: bend, width: branch.track.width / 4, ..branch.track }).shape(),
+        );
+        let mut others = self
+            .legs()
+            .filter(|leg| leg.track.start != fork && leg.track.end != fork && leg.track.start != branch.track.end);
+        others.any(|leg| stretch.distance_to(leg.track.start) <= 0.0)
+    }
+
+    /// KiCad counts a track from a pad into a fill as a thermal spoke, but not one that stops short of it.
+    fn is_spoke(&self, &Leg { track, .. }: &Leg) -> bool {
+        let is_own = |fill: &&Fill| fill.layer == track.layer && self.layout.board().zone(fill.zone).net == track.net;
+        let holds = |at: Point| self.fills.iter().filter(is_own).any(|fill| fill.region.contains(at));
+        self.is_covered(track.end) && holds(track.start) && !holds(track.start.part_way(track.end, 4, 5))
+    }
+
+    /// Whether a pad or a via hides a point.
+    fn is_covered(&self, at: Point) -> bool {
+        let Some(&Track { net, layer, .. }) = self.tracks.first() else { return false };
+        self.layout.any_near(Rect::spanning(at, at), LayerSet::only(layer), |part| {
+            let is_pad_or_via = matches!(part.owner, Owner::Pad(_)) || part.layers.len() > 1;
+            part.net == net && part.role == Role::Copper && is_pad_or_via && part.shape.contains(at)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use copperwave_board::{Board, LayerId};
+
+    use super::*;
+
+    fn blunted(lines: &[[(f64, f64); 2]]) -> Vec<[(f64, f64); 2]> {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/pogo.kicad_pcb");
+        let board = Board { pads: Vec::new(), ..copperwave_import::load(path.as_ref()).unwrap().board };
+        let origin = board.bounds().centre();
+        let place = |(x, y)| origin + Point::from_mm(x, y);
+        let track =
+            |&[from, to]: &[_; 2]| Track::straight(NetId(0), LayerId(0), place(from), place(to), Nm::from_um(200));
+        let (layout, mut tracks) = (Layout::new(&board), lines.iter().map(track).collect());
+        blunt(&layout, &[], &mut tracks);
+        assert_eq!(Sheet { layout: &layout, fills: &[], tracks: tracks.clone() }.acute_forks(), []);
+        let in_mm = |at: Point| (Nm((at - origin).x).mm(), Nm((at - origin).y).mm());
+        tracks.iter().map(|track| [in_mm(track.start), in_mm(track.end)]).collect()
+    }
+
+    #[test]
+    fn a_branch_at_an_acute_angle_is_joined_square() {
+        let lines = blunted(&[[(-2.0, 0.0), (0.0, 0.0)], [(0.0, 0.0), (2.0, 0.0)], [(0.0, 0.0), (2.0, 2.0)]]);
+        let is_step = |[from, to]: &&[(f64, f64); 2]| from.0 == to.0 && from.1 == 0.0 && to.1 == to.0;
+        assert_eq!((lines.len(), lines.iter().filter(is_step).count()), (5, 1), "{lines:?}");
+    }
+
+    #[test]
+    fn a_track_that_lies_on_another_is_merged_with_it() {
+        let lines = blunted(&[[(0.0, 0.0), (2.0, 0.0)], [(0.0, 0.0), (1.0, 0.0)], [(2.0, 0.0), (0.0, 0.0)]]);
+        assert_eq!(lines.iter().map(|[from, to]| (from.0 - to.0).abs()).sum::<f64>(), 2.0, "{lines:?}");
+    }
+
+    #[test]
+    fn a_sliver_at_a_fork_is_drawn_into_a_point() {
+        let lines = blunted(&[[(0.0, 0.0), (0.01, 0.0)], [(0.01, 0.0), (0.01, -2.0)], [(0.0, 0.0), (2.0, 2.0)]]);
+        assert_eq!(lines.len(), 2, "{lines:?}");
+    }
+}

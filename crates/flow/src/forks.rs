@@ -30,7 +30,7 @@ pub fn blunt(layout: &Layout, fills: &[Fill], tracks: &mut Vec<Track>) {
     let is_ruled = |net: NetId| {
         let (course, bounds) =
             (board.course(net), [Constraint::Length, Constraint::Skew].map(|it| board.net_bounds(it, net, None)));
-        course.least_angle > 0
+        course.least_angle > 90
             || course.shortest_segment > Nm::ZERO
             || bounds.iter().any(|it| it.min.or(it.max).is_some())
     };
@@ -129,11 +129,14 @@ impl Sheet<'_> {
     /// Takes out a leg, and has all tracks at one of its ends start at the other. Returns whether they could.
     fn collapse(&mut self, sliver: Leg) -> bool {
         let Track { start, end, .. } = sliver.track;
+        // A neighbour may be about to move as far towards it.
+        let with_slack = |track: Track| Track { width: track.width + sliver.track.length() * 2, ..track };
         [(end, start), (start, end)].into_iter().any(|(from, to)| {
             let others = self.legs().filter(|leg| leg.track.start == from && leg.index != sliver.index);
             let moved: Vec<_> = others.map(|leg| Leg { track: Track { start: to, ..leg.track }, ..leg }).collect();
-            let fits =
-                !moved.is_empty() && !self.is_covered(from) && moved.iter().all(|leg| self.has_room_for(leg.track));
+            let fits = !moved.is_empty()
+                && !self.is_covered(from)
+                && moved.iter().all(|leg| self.has_room_for(with_slack(leg.track)));
             if fits {
                 moved.iter().for_each(|leg| self.tracks[leg.index] = leg.track);
                 self.tracks.retain(|track| {
@@ -160,8 +163,25 @@ impl Sheet<'_> {
         self.tracks[branch.index] = Track { start: bend, ..branch.track };
         self.tracks[stem.index] = Track { start: foot, ..stem.track };
         self.tracks.push(step);
-        self.tracks.extend((!is_corner).then_some(Track { end: foot, ..stem.track }));
+        let tip = Track { end: foot, ..stem.track };
+        self.tracks.extend((!is_corner || self.joins_more(tip)).then_some(tip));
         true
+    }
+
+    /// Whether a track touches a fill of its net, a via, or copper that was there before.
+    fn joins_more(&self, track: Track) -> bool {
+        let shape = Copper::Track(track).shape();
+        self.own_fills(track).any(|fill| fill.region.gap(&shape) <= 0.0)
+            || self.layout.any_near(shape.bounds(), LayerSet::only(track.layer), |part| {
+                let is_new_track = matches!(part.owner, Owner::Added(_)) && part.layers.len() == 1;
+                part.net == track.net && !is_new_track && part.shape.gap(&shape) <= 0.0
+            })
+    }
+
+    fn own_fills(&self, track: Track) -> impl Iterator<Item = &Fill> {
+        self.fills
+            .iter()
+            .filter(move |fill| fill.layer == track.layer && self.layout.board().zone(fill.zone).net == track.net)
     }
 
     fn has_room_for(&self, track: Track) -> bool {
@@ -189,8 +209,7 @@ impl Sheet<'_> {
 
     /// KiCad counts a track from a pad into a fill as a thermal spoke, but not one that stops short of it.
     fn is_spoke(&self, &Leg { track, .. }: &Leg) -> bool {
-        let is_own = |fill: &&Fill| fill.layer == track.layer && self.layout.board().zone(fill.zone).net == track.net;
-        let holds = |at: Point| self.fills.iter().filter(is_own).any(|fill| fill.region.contains(at));
+        let holds = |at: Point| self.own_fills(track).any(|fill| fill.region.contains(at));
         self.is_covered(track.end) && holds(track.start) && !holds(track.start.part_way(track.end, 4, 5))
     }
 

@@ -3,7 +3,7 @@
 use copperwave_board::{Board, LayerId, Nm, Point, Track};
 use copperwave_review::{NetCopper, Network};
 
-use crate::support::{Folder, PIN, bare_board, least_gap, net, pad, part, tracks_of};
+use crate::support::{Folder, PAD, PIN, bare_board, least_gap, net, pad, pads, part, track, tracks_of};
 
 const MAINS: [&str; 4] = ["/AC_L", "/AC_N", "/FUSED", "/SWITCHED"];
 const SAFE: [&str; 9] = ["GND", "+5V", "/BASE", "/BUTTON", "/COIL", "/RELAY_ON", "/RESET", "/RX", "/TX"];
@@ -256,5 +256,30 @@ fn a_radios_line_is_as_wide_as_fifty_ohms_ask() {
     // On 1.6 mm of FR-4, with 0.3 mm to the ground on each side.
     assert_eq!(widths(&routed(&poured, ""), "RF_OUT").last(), Some(&Nm::from_mm(1.2)));
     assert_eq!(widths(&routed(&poured, "--class-widths"), "RF_OUT"), [Nm::from_mm(0.2)]);
-    assert_eq!(widths(&routed(&folder_with((30.0, 20.0), &(parts + &ground)), ""), "RF_OUT"), [Nm::from_mm(0.2)]);
+    poured.write("board.kicad_dru", "(version 1)\n(rule \"own\" (constraint track_width (opt 0.35mm)))\n");
+    assert_eq!(widths(&routed(&poured, ""), "RF_OUT"), [Nm::from_mm(0.35)]);
+    let elsewhere = folder_with((30.0, 20.0), &(parts + &ground + &zone("GND", "B.Cu", [12, 15, 20, 19])));
+    assert_eq!(widths(&routed(&elsewhere, ""), "RF_OUT"), [Nm::from_mm(0.2)]);
+}
+
+#[test]
+fn a_repair_lays_no_loops_that_the_pour_closes_already() {
+    let signal = row("pad", "TP1", (4.0, 3.0), &["S"]) + &row("pad", "TP2", (26.0, 3.0), &["S"]);
+    let supply = track("VCC", "F.Cu", 0.4, &[(12.0, 9.0), (17.0, 9.0)]);
+    let others = ["T", "U"]
+        .into_iter()
+        .zip([16.0, 18.0])
+        .map(|(net, y)| pads(net, PAD, &[(4.0, y), (26.0, y)]) + &track(net, "F.Cu", 0.2, &[(4.0, y), (26.0, y)]));
+    let stub = track("GND", "F.Cu", 0.2, &[(17.0, 10.0), (19.0, 12.0)]);
+    let items = decoupled_chip() + &signal + &supply + &stub + &zone("GND", "F.Cu", [8, 6, 22, 14]);
+    let board = routed(&folder_with((30.0, 20.0), &(items + &others.collect::<String>())), "--repair");
+    let length: Nm = tracks_of(&board, "GND").iter().map(Track::length).sum();
+    assert!(!tracks_of(&board, "S").is_empty() && length < Nm::from_mm(6.0), "{length}");
+}
+
+#[test]
+fn a_poured_supply_keeps_a_rule_against_acute_angles() {
+    let folder = Folder::with("power/buck");
+    folder.write("board.kicad_dru", "(version 1)\n(rule \"blunt\" (constraint track_angle (min 90)))\n");
+    assert!(!tracks_of(&routed(&folder, ""), "+5V").is_empty());
 }

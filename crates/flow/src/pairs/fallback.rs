@@ -20,7 +20,7 @@ pub fn coupled_unless_worse(
         log::debug!("trying again, {} coupling", if couples { "with" } else { "without" });
         let other = route(&settings, couples)?.0;
         let (work, cut_short) = (best.work + other.work, other.cut_short);
-        let is_better = (other.open.len(), is_starved(&other)) < (best.open.len(), is_starved(&best));
+        let is_better = !cut_short && (other.open.len(), is_starved(&other)) < (best.open.len(), is_starved(&best));
         best = Outcome { work, cut_short, ..if is_better { other } else { best } };
     }
     Ok(best)

@@ -93,11 +93,11 @@ pub fn settle(
             pours.guard_fills(|_| true, true);
             pours.mend();
             polish(pours.router, &pours.nets);
-            for &net in &pours.nets {
-                pours.router.rewire(net, pours.router.wiring(net).repinned(|_, _| false));
-            }
+            pours.unpin();
             tidy::tidy(pours.router, &pours.nets);
         });
+        // That step may have been taken back.
+        pours.unpin();
         // A ground is reinforced last, round what the supplies have taken.
         let (grounds, supplies): (Vec<_>, Vec<_>) = pours.nets.iter().partition(|&&net| power.is_ground(net));
         for nets in [supplies, grounds].iter().filter(|nets| !nets.is_empty()) {
@@ -174,6 +174,10 @@ impl Pours<'_, '_> {
             self.refill();
         }
         false
+    }
+
+    fn unpin(&mut self) {
+        self.nets.iter().for_each(|&net| self.router.rewire(net, self.router.wiring(net).repinned(|_, _| false)));
     }
 
     /// From here on no poured net may take room from another's fill, which no longer has a skeleton to rely on.

@@ -42,13 +42,17 @@ pub struct DirectLinks {
     nets: Vec<NetId>,
     /// For how many rounds the links of one net have been in the way of another.
     quarrels: FxHashMap<(NetId, NetId), u32>,
+    /// Whether all were unpinned. A routing from before that may still be the best, pins and all.
+    gave_way: bool,
 }
 
 impl DirectLinks {
     pub fn lay(router: &mut Router, power: &Power) -> Self {
         let is_free = |net: &NetId| {
             let plan = router.plan().net(*net);
-            plan.wanted && plan.may_fork && plan.most_vias.is_none()
+            // A fill may join the pads already, so a link would be copper that nothing asked for.
+            let is_asked = !power.zoning.is_poured(*net) || power.needs[net.index()].is_some_and(|need| need.is_fresh);
+            plan.wanted && plan.may_fork && plan.most_vias.is_none() && is_asked
         };
         let crystals = power.intent.crystals.iter().map(|crystal| crystal.nets.clone());
         let nodes = power.intent.converters.iter().map(|converter| converter.switch_node);
@@ -197,11 +201,11 @@ impl Participant for DirectLinks {
     }
 
     fn give_way(&mut self, router: &mut Router, stalls: usize) -> bool {
-        if stalls < STALLS_BEFORE_UNPINNING || self.nets.is_empty() {
+        if stalls < STALLS_BEFORE_UNPINNING || self.nets.is_empty() || std::mem::replace(&mut self.gave_way, true) {
             return false;
         }
         log::debug!("all links give way");
-        for net in std::mem::take(&mut self.nets) {
+        for &net in &self.nets {
             router.rewire(net, router.wiring(net).repinned(|_, _| false));
         }
         true

@@ -27,10 +27,10 @@ export function tangle(): Files {
   return board("tangle", [2 * side + 4, 2 * side + 4], 0, pads);
 }
 
-/** Its grid is within the router's limit. Each width of track needs a map of 800 MB, and a browser allows 4 GB. */
+/** Its grid is within the router's limit. Each width of track needs a map of over 350 MB, and a browser allows 4 GB. */
 export function giant(): Files {
-  const widths = [0.2, 0.3, 0.4, 0.5, 0.6, 0.7];
-  const pads = widths.flatMap((_, net) => [5, 975].map((at): Pad => [at + 3 * net, at, `N${net}`]));
+  const widths = Array.from({ length: 20 }, (_, index) => (20 + 5 * index) / 100);
+  const pads = widths.flatMap((_, net) => [5, 930].map((at): Pad => [at + 3 * net, at, `N${net}`]));
   const settings = `width = ${JSON.stringify(widths.map((width, net) => `N${net}=${width}mm`))}`;
   return { ...board("giant", [1000, 1000], 2, pads), "copperwave.toml": settings };
 }

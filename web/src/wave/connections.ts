@@ -31,7 +31,7 @@ export function tellingEnds([from, ...others]: End[]): { from: End; to: End; mis
 }
 
 /** Small nets come first, since the pads of a large one are not joined in pairs. */
-export function tellingNet(all: Connections): string | undefined {
+export function tellingNets(all: Connections): string[] {
   const dullness = (ends: End[]) => (tellingEnds(ends)?.miss ?? 0) + ends.length * 2000;
-  return [...all].toSorted(([, one], [, other]) => dullness(one) - dullness(other))[0]?.[0];
+  return [...all].toSorted(([, one], [, other]) => dullness(one) - dullness(other)).map(([name]) => name);
 }

@@ -6,10 +6,11 @@ import type { Job } from "../page/job.ts";
 import { box, button, element, fill, say } from "../viewer/dom.ts";
 import type { Artwork } from "../viewer/entry.ts";
 import { byName } from "../viewer/words.ts";
-import { type Connections, connections, tellingEnds, tellingNet } from "./connections.ts";
+import { type Connections, connections, tellingEnds, tellingNets } from "./connections.ts";
 import { WaveStage } from "./stage.ts";
 
 const FILM_MS = 7000;
+const MOST_TRIES = 12;
 const EXPLANATIONS = [
   [
     "",
@@ -33,6 +34,8 @@ export class WavePanel {
   private readonly ends = [0, 1].map(() => element("select", { onchange: () => this.load() }));
   private readonly time = element("input", { type: "range", max: "1", step: "any", ariaLabel: "Time" });
   private readonly toggle = button("Play", () => (this.frame ? this.pause() : this.play()));
+  /** The nets to try if slanted copper shuts the plain wave in on the first. None once the user has chosen. */
+  private spares: string[];
   private frame = 0;
   private asked = 0;
 
@@ -43,7 +46,8 @@ export class WavePanel {
   ) {
     this.all = connections(art);
     this.net.append(...[...this.all.keys()].sort(byName).map((name) => new Option(name, name)));
-    this.net.value = tellingNet(this.all) ?? "";
+    this.spares = tellingNets(this.all).slice(0, MOST_TRIES);
+    this.net.value = this.spares.shift() ?? "";
     this.time.oninput = () => {
       this.pause();
       this.stage.show(this.time.valueAsNumber);
@@ -58,7 +62,7 @@ export class WavePanel {
   }
 
   enter(net: string | undefined): void {
-    if (net !== undefined && this.all.has(net)) this.net.value = net;
+    if (net !== undefined && this.all.has(net)) [this.net.value, this.spares] = [net, []];
     this.chooseNet();
   }
 
@@ -102,6 +106,13 @@ export class WavePanel {
     try {
       const { answer, parts } = await this.engine.ask("wave", { board: this.job.subject, pads }, this.job.latest);
       if (asked !== this.asked) return;
+      const spare = answer.paths.breadthFirst.length === 0 ? this.spares.shift() : undefined;
+      if (spare !== undefined) {
+        this.net.value = spare;
+        this.chooseNet();
+        return;
+      }
+      this.spares = [];
       this.stage.load(
         answer,
         parts,

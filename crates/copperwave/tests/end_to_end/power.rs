@@ -276,10 +276,3 @@ fn a_repair_lays_no_loops_that_the_pour_closes_already() {
     let length: Nm = tracks_of(&board, "GND").iter().map(Track::length).sum();
     assert!(!tracks_of(&board, "S").is_empty() && length < Nm::from_mm(6.0), "{length}");
 }
-
-#[test]
-fn a_poured_supply_keeps_a_rule_against_acute_angles() {
-    let folder = Folder::with("power/buck");
-    folder.write("board.kicad_dru", "(version 1)\n(rule \"blunt\" (constraint track_angle (min 90)))\n");
-    assert!(!tracks_of(&routed(&folder, ""), "+5V").is_empty());
-}

@@ -1,8 +1,11 @@
-//! Coupling must never be what leaves a board unfinished.
+//! Neither coupling nor bad luck must be what leaves a board unfinished.
 
 use copperwave_board::{Cause, CompromiseKind};
 
 use crate::job::{Outcome, RouteError, Settings};
+
+/// With no more than this open for want of room, another seed may well finish a board.
+const NEAR_MISS: usize = 8;
 
 /// `route` is told whether to couple pairs, and says whether it coupled any.
 pub fn coupled_unless_worse(
@@ -10,10 +13,14 @@ pub fn coupled_unless_worse(
     route: impl Fn(&Settings, bool) -> Result<(Outcome, bool), RouteError>,
 ) -> Result<Outcome, RouteError> {
     let (mut best, is_coupled) = route(settings, true)?;
+    let reseeded = (Settings { seed: settings.seed.wrapping_add(1), ..*settings }, true);
+    let uncoupled = is_coupled.then_some((*settings, false));
     // A starved thermal is mostly bad luck, which another seed mends without giving up the pairs.
-    let reseeded =
-        (!may_be_closed(&best)).then_some((Settings { seed: settings.seed.wrapping_add(1), ..*settings }, true));
-    for (settings, couples) in reseeded.into_iter().chain(is_coupled.then_some((*settings, false))) {
+    let tries = match may_be_closed(&best) {
+        true => [uncoupled, (best.open.len() <= NEAR_MISS).then_some(reseeded)],
+        false => [Some(reseeded), uncoupled],
+    };
+    for (settings, couples) in tries.into_iter().flatten() {
         if best.cut_short || !(may_be_closed(&best) || is_starved(&best)) {
             break;
         }

@@ -353,6 +353,18 @@ fn a_text_is_as_large_as_what_kicad_will_draw() {
 }
 
 #[test]
+fn a_product_of_whole_numbers_takes_no_more_room_than_it_is_written_in() {
+    let length = |words: &str| {
+        let effects = "(effects (font (size 1 1) (thickness 0.15)) (justify left))";
+        let text = format!(r#"(gr_text "{words}" (at 1 4) (layer "F.Cu") {effects})"#);
+        let board = folder_with(&[text]).board("board.kicad_pcb");
+        board.graphics[0].shapes.iter().map(|shape| shape.bounds().max.x).max().unwrap()
+    };
+    assert!((length("9801")..length("0000000000")).contains(&length("@{99*99}")));
+    assert!(length("@{1/3}") > length("0.33333333333333331"));
+}
+
+#[test]
 fn a_stale_fill_is_renewed_although_nothing_is_to_route() {
     let text =
         |words| format!(r#"(gr_text "{words}" (at 10 4) (layer "F.Cu") (effects (font (size 1 1) (thickness 0.15))))"#);

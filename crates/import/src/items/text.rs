@@ -100,10 +100,13 @@ fn with_stand_ins_for_results(mut text: &str) -> String {
         }) else {
             break;
         };
-        let is_arithmetic = rest[..end].chars().all(|letter| letter.is_ascii_digit() || " +-*/%^().".contains(letter));
-        let stand_in = if is_arithmetic { ANY_FIGURE } else { char::REPLACEMENT_CHARACTER };
+        let has_only =
+            |signs: &str| rest[..end].chars().all(|letter| letter.is_ascii_digit() || signs.contains(letter));
+        let stand_in = if has_only(" +-*()/%^.") { ANY_FIGURE } else { char::REPLACEMENT_CHARACTER };
+        // A sum or product of whole numbers is no longer than they are, and KiCad draws a faulty one as it is written.
+        let least = if has_only(" +-*()") { 0 } else { RESULT_LENGTH };
         shown.push_str(before);
-        shown.extend(std::iter::repeat_n(stand_in, RESULT_LENGTH.max(end + "@{}".len())));
+        shown.extend(std::iter::repeat_n(stand_in, least.max(end + "@{}".len())));
         text = &rest[end + 1..];
     }
     shown + text

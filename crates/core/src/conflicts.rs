@@ -6,39 +6,63 @@ use copperwave_board::{Copper, NetId, Point, Shape};
 use copperwave_grid::Node;
 use copperwave_layout::{Obstruction, Owner};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use crate::params::negotiate::NEIGHBOURHOOD;
 use crate::state::Router;
 
 /// An edge for any two nets whose copper is too near. A net in conflict with the board's own items has one to itself.
-pub struct ConflictGraph(BTreeSet<(NetId, NetId)>);
+pub struct ConflictGraph {
+    edges: BTreeSet<(NetId, NetId)>,
+    /// The squares of the board in which each net has a conflict, in order.
+    squares: FxHashMap<NetId, Vec<[i64; 2]>>,
+}
 
 impl ConflictGraph {
     /// Invariant: every conflict has a party among `nets`.
     pub fn of(router: &Router, nets: &[NetId]) -> Self {
         let edges_of = |&net: &NetId| {
-            let others = router.conflicts(net).into_iter().map(move |(_, found)| rival(&found).unwrap_or(net));
-            let mut edges: Vec<_> = others.map(|other| (net.min(other), net.max(other))).collect();
+            let edge = |(index, found): (usize, Obstruction)| {
+                let (other, at) = (rival(&found).unwrap_or(net), found.place(&router.wiring(net).copper[index]));
+                ((net.min(other), net.max(other)), [at.x, at.y].map(|along| along.div_euclid(NEIGHBOURHOOD.0)))
+            };
+            let mut edges: Vec<_> = router.conflicts(net).into_iter().map(edge).collect();
             edges.dedup();
             edges
         };
-        Self(nets.par_iter().flat_map_iter(edges_of).collect::<Vec<_>>().into_iter().collect())
+        let mut graph = Self { edges: BTreeSet::new(), squares: FxHashMap::default() };
+        for (edge @ (one, other), square) in nets.par_iter().flat_map_iter(edges_of).collect::<Vec<_>>() {
+            graph.edges.insert(edge);
+            [one, other].into_iter().for_each(|net| graph.squares.entry(net).or_default().push(square));
+        }
+        for squares in graph.squares.values_mut() {
+            squares.sort_unstable();
+            squares.dedup();
+        }
+        graph
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.edges.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.edges.is_empty()
     }
 
     pub fn nets(&self) -> Vec<NetId> {
-        let nets: BTreeSet<_> = self.0.iter().flat_map(|&(one, other)| [one, other]).collect();
+        let nets: BTreeSet<_> = self.edges.iter().flat_map(|&(one, other)| [one, other]).collect();
         nets.into_iter().collect()
     }
 
     pub fn are_rivals(&self, one: NetId, other: NetId) -> bool {
-        self.0.contains(&(one.min(other), one.max(other)))
+        self.edges.contains(&(one.min(other), one.max(other)))
+    }
+
+    /// Whether two nets have conflicts in the same part of the board.
+    pub fn are_neighbours(&self, one: NetId, other: NetId) -> bool {
+        let both = self.squares.get(&one).zip(self.squares.get(&other));
+        both.is_some_and(|(ours, theirs)| ours.iter().any(|square| theirs.binary_search(square).is_ok()))
     }
 }
 
@@ -86,8 +110,8 @@ pub fn conflict_cells(router: &Router, copper: &Copper, obstruction: &Obstructio
     let is_contested = |place: Point| under.contains(place) && obstruction.part.shape.distance_to(place) < reach.f64();
     let visit = |node, place| cells.extend((area.contains(place) && is_contested(place)).then_some(node));
     if area.width().min(area.height()) < radius * 4 {
-        lattice.around_rect(area, layer, visit);
+        lattice.whole().around_rect(area, layer, visit);
     } else {
-        lattice.around_segment(a, b, radius, layer, visit);
+        lattice.whole().around_segment(a, b, radius, layer, visit);
     }
 }

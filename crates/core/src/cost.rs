@@ -3,12 +3,13 @@
 use std::hint::select_unpredictable;
 
 use copperwave_board::{LayerId, LayerSet, Nm, ViaKind};
-use copperwave_grid::{Cell, Cells, Claimant, CostMap, Grid, Profile, TollPrices, ViaType};
+use copperwave_grid::{Cell, Cells, Claimant, CostMap, Grid, Lattice, Profile, TILE, TollPrices, ViaType};
+use copperwave_layout::Layout;
 
 use crate::net::{Grain, NetPlan, Relaxations};
 use crate::params::cost::{
-    ACROSS_STATED_GRAIN, BENDS, CROSSING, FIRST_GRAZE, FIRST_HEURISTIC_WEIGHT, MICRO_VIA_IN_PAD, OVERLAP_CAP,
-    POLISH_HEURISTIC_WEIGHT, VIA_IN_SMALL_PAD, VIA_NEAR_PAD, VIA_OVERLAP_STEPS, VIA_TOLL_STEPS, VIA_WORTH,
+    ACROSS_STATED_GRAIN, BENDS, CROSSING, FIRST_GRAZE, FIRST_HEURISTIC_WEIGHT, HISTORY_PER_SURCHARGE, MICRO_VIA_IN_PAD,
+    OVERLAP_CAP, POLISH_HEURISTIC_WEIGHT, VIA_IN_SMALL_PAD, VIA_NEAR_PAD, VIA_OVERLAP_STEPS, VIA_TOLL_STEPS, VIA_WORTH,
 };
 use crate::params::{DIAGONAL_STEP, STEP};
 use crate::wave::{BLOCKED, Field, Moves, NO_HEADING};
@@ -77,7 +78,9 @@ pub struct NetField<'a> {
     necks: Vec<(Cells<'a>, Nm, u32)>,
     full_width: Nm,
     vias: ViaSites<'a>,
+    /// Those that go through the board come first, and are so many.
     spare_vias: Vec<ViaSites<'a>>,
+    spare_through: usize,
     costs: &'a CostMap,
     /// Where the cost map keeps the sites for vias.
     via_layer: usize,
@@ -88,8 +91,14 @@ pub struct NetField<'a> {
 
 impl<'a> NetField<'a> {
     /// `None` if the grid lacks one of the net's maps.
-    pub fn new(grid: &'a Grid, plan: &NetPlan, relaxations: Relaxations, prices: &Prices) -> Option<Self> {
-        let cells = |profile| Some(grid.cells(grid.map(profile)?));
+    pub fn new(
+        grid: &'a Grid,
+        layout: &'a Layout<'a>,
+        plan: &NetPlan,
+        relaxations: Relaxations,
+        prices: &Prices,
+    ) -> Option<Self> {
+        let cells = |profile| Some(grid.cells(grid.map(profile)?, layout));
         let necks = plan.necks.iter().filter(|_| relaxations.neck_down).map(|neck| (neck.width, neck.surcharge));
         let mut widths = plan.trunks.iter().chain([&plan.width]).map(|&width| (width, 0)).chain(necks);
         let (full_width, _) = widths.next()?;
@@ -103,7 +112,7 @@ impl<'a> NetField<'a> {
                 _ if relaxations.via_in_pad => usual * 2 + VIA_IN_SMALL_PAD,
                 _ => BLOCKED,
             };
-            let extra = price_of(grid, plan.via_surcharge(via));
+            let extra = price_of(&grid.lattice, plan.via_surcharge(via));
             let prices = [0, VIA_NEAR_PAD, usual / 2, in_small_pad].map(|price| price + extra);
             Some(ViaSites { via, cells: cells(Profile::Via { net: plan.rule_class, via })?, prices })
         };
@@ -114,6 +123,7 @@ impl<'a> NetField<'a> {
             full_width,
             vias: sites(plan.usual_via())?,
             spare_vias: plan.spare_vias(relaxations).map(sites).collect::<Option<_>>()?,
+            spare_through: plan.spare_vias(relaxations).take_while(|via| via.kind == ViaKind::Through).count(),
             costs: &grid.costs,
             via_layer: size.cells(),
             tolls: grid.costs.tolls(plan.net),
@@ -147,7 +157,7 @@ impl<'a> NetField<'a> {
         let (cell, (toll, history)) = (sites.cells.at(site), self.costs.at(self.via_layer + site));
         let overlap = self.price(cell, NO_HEADING, self.overlap_price(history));
         (sites.prices[cell.pad_contact() as usize] + VIA_OVERLAP_STEPS * overlap).min(BLOCKED)
-            + VIA_TOLL_STEPS * (history + u32::from(self.tolls[toll]))
+            + VIA_TOLL_STEPS * (history / HISTORY_PER_SURCHARGE + u32::from(self.tolls[toll]))
     }
 
     /// The cheapest via at a site that reaches all these layers, with its surcharge.
@@ -185,26 +195,42 @@ impl<'a> NetField<'a> {
 impl Field for NetField<'_> {
     #[inline(always)]
     fn enter(&self, index: usize, heading: usize) -> u32 {
-        let (toll, history) = self.costs.at(index);
-        let overlap = self.overlap_price(history);
-        let mut price = self.price(self.full.at(index), heading, overlap);
-        for &(cells, _, surcharge) in &self.necks {
-            // Surcharges rise from each width to the next.
-            if price <= surcharge {
-                break;
+        self.in_tile_of(index)(index, heading)
+    }
+
+    #[inline(always)]
+    fn in_tile_of(&self, index: usize) -> impl Fn(usize, usize) -> u32 {
+        let (full, costs) = (self.full.tile(index), self.costs.in_tile_of(index));
+        #[inline(always)]
+        move |index, heading| {
+            let (toll, history) = costs(index);
+            let overlap = self.overlap_price(history);
+            let mut price = self.price(full[index % TILE], heading, overlap);
+            for (cells, _, surcharge) in &self.necks {
+                // Surcharges rise from each width to the next.
+                if price <= *surcharge {
+                    break;
+                }
+                price = price.min(self.price(cells.at(index), heading, overlap) + surcharge);
             }
-            price = price.min(self.price(cells.at(index), heading, overlap) + surcharge);
+            price + history / HISTORY_PER_SURCHARGE + u32::from(self.tolls[toll])
         }
-        price + history + u32::from(self.tolls[toll])
     }
 
     #[inline(always)]
     fn via(&self, site: usize) -> u32 {
-        self.via_price(&self.vias, site)
+        let mut price = self.via_price(&self.vias, site);
+        for sites in &self.spare_vias[..self.spare_through] {
+            price = price.min(self.via_price(sites, site));
+        }
+        price
     }
 
     #[inline(always)]
-    fn via_between(&self, site: usize, from: LayerId, to: LayerId) -> u32 {
+    fn via_between(&self, site: usize, from: LayerId, to: LayerId, through: u32) -> u32 {
+        if self.spare_vias.len() == self.spare_through {
+            return through;
+        }
         self.cheapest_via(site, LayerSet::only(from) | LayerSet::only(to)).1
     }
 }
@@ -216,11 +242,12 @@ pub fn via_worth(net: &NetPlan, prices: &Prices) -> Nm {
 }
 
 fn via_price(grid: &Grid, net: &NetPlan, prices: &Prices) -> u32 {
-    price_of(grid, via_worth(net, prices))
+    price_of(&grid.lattice, via_worth(net, prices))
 }
 
-fn price_of(grid: &Grid, length: Nm) -> u32 {
-    (length.0 * i64::from(STEP) / grid.lattice.pitch().0) as u32
+/// That of a length of plain track.
+pub fn price_of(lattice: &Lattice, length: Nm) -> u32 {
+    (length.0 * i64::from(STEP) / lattice.pitch().0) as u32
 }
 
 pub fn moves(grid: &Grid, net: &NetPlan, relaxations: Relaxations, prices: &Prices) -> Moves {

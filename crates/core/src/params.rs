@@ -80,6 +80,10 @@ pub mod cost {
     /// The most that an overlap costs for a step. It keeps the dearest path within the range of the wave's queue.
     pub const OVERLAP_CAP: u32 = 8000;
 
+    /// The history that makes a step dearer by one even where it overlaps nothing. More would have waves flood the board
+    /// before they enter a crowded place.
+    pub const HISTORY_PER_SURCHARGE: u32 = 4;
+
     /// The steps' worth of overlap, and of tolls and history, that a via pays. It takes the room of several steps, and is
     /// harder to push aside than a track.
     pub const VIA_OVERLAP_STEPS: u32 = 12;
@@ -168,6 +172,8 @@ pub mod connect {
 
 /// The rounds of negotiation.
 pub mod negotiate {
+    use super::Nm;
+
     /// The surcharge for a step that overlaps: at the start, after a shake, and at most.
     pub const FIRST_OVERLAP: f64 = 25.0;
     pub const SHAKEN_OVERLAP: f64 = 30.0;
@@ -198,6 +204,13 @@ pub mod negotiate {
 
     /// Nets that are rerouted side by side. It is fixed, so that results do not depend on the number of threads.
     pub const BATCH: usize = 12;
+
+    /// The nets that may be passed over to fill a batch.
+    pub const LOOK_AHEAD: usize = 48;
+
+    /// Nets would take the same free way if they were rerouted side by side, and had conflicts in one square of this size
+    /// or their ends this near.
+    pub const NEIGHBOURHOOD: Nm = Nm::from_um(4000);
 }
 
 /// How a net's terms change as it is ripped up again and again.
@@ -229,9 +242,12 @@ pub mod schedule {
     pub const EFFORT_FOR_VIA_DISCOUNT: f64 = 160_000.0;
     pub const EFFORT_FOR_WEIGHT: f64 = 200_000.0;
 
-    /// In sixteenths of an overlap's price. A graze that neighbours have not made room for by now is nearly a crossing.
+    /// The effort at which a signal's try counts double towards necking down.
+    pub const EFFORT_FOR_NECKS: f64 = 5000.0;
+
+    /// In sixteenths of an overlap's price. A graze that neighbours have not made room for by now is unlikely to go.
     pub const GRAZE_PER_TRY: f64 = 0.5;
-    pub const DEAREST_GRAZE: f64 = 30.0;
+    pub const DEAREST_GRAZE: f64 = 16.0;
 
     /// What each try adds to the margin of a net's searches. A net with a brief margin uses its full one in the first
     /// tries, and then once in so many.
@@ -245,6 +261,9 @@ pub mod schedule {
     /// From this effort on, most rip-ups take only the copper within [`NEARBY`] of a conflict.
     pub const HASTY_EFFORT: f64 = 6000.0;
     pub const NEARBY: Nm = Nm::from_um(4000);
+
+    /// How far a search strays that closes such a hole.
+    pub const HOLE_MARGIN: Nm = Nm::from_um(2500);
 
     /// Even then, one try in so many rips up whole branches. One in so many also rips up the branches near them, as a
     /// stubborn conflict may come from the shape of the tree.
@@ -301,7 +320,7 @@ pub mod legalise {
 
     /// The grid can miss a near thing; each miss makes the cells dearer for the next try.
     pub const TRIES: usize = 3;
-    pub const FAULT_HISTORY: u32 = 200;
+    pub const FAULT_HISTORY: u32 = 800;
 
     /// Once the time is up, any way will do that is found quickly: what a via is then worth, and the heuristic weight.
     pub const HASTY_VIA: Nm = Nm::from_um(2500);

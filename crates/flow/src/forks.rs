@@ -1,9 +1,10 @@
 //! The last touch to the tracks, whichever stage laid them: none lies on another, and none leaves another at an acute angle.
 
 use copperwave_board::rules::{Constraint, Item};
-use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, Track};
+use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, Shape, Track};
 use copperwave_geometry::{heading, is_between};
 use copperwave_layout::{FillIndex, Layout, Owner, Role};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -27,6 +28,9 @@ const SHORTEST: Nm = Nm::from_um(2);
 /// A leg this short has no room for a step, and is drawn into a point.
 const SLIVER: Nm = Nm::from_um(60);
 
+/// Mending changes tracks up to this far from a fork, beyond their width.
+const STUB_REACH: Nm = Nm::from_um(600);
+
 /// Each change leaves forks of its own to look at, but not for ever.
 const ROUNDS: usize = 4;
 
@@ -41,16 +45,18 @@ pub fn blunt(layout: &Layout, fills: &[Fill], tracks: &mut Vec<Track>) {
             || bounds.iter().any(|it| it.min.or(it.max).is_some())
     };
     let of_one_layer = |tracks: &[Track]| {
-        let mut sheet = Sheet { layout, fills, tracks: tracks.to_vec() };
+        let (mut sheet, mut mended) = (Sheet { layout, fills, tracks: tracks.to_vec() }, Vec::new());
         for _ in 0..ROUNDS {
             let forks = sheet.acute_forks();
-            if forks.is_empty()
-                || tracks[0].net.is_none_or(is_ruled)
-                || forks.into_iter().filter(|&at| sheet.mend(at)).count() == 0
-            {
+            let count = mended.len();
+            if !forks.is_empty() && !tracks[0].net.is_none_or(is_ruled) {
+                mended.extend(forks.into_iter().filter(|&at| sheet.mend(at)));
+            }
+            if mended.len() == count {
                 break;
             }
         }
+        sheet.drop_stubs(&mended);
         sheet.tracks
     };
     *tracks = tracks
@@ -181,6 +187,42 @@ impl Sheet<'_> {
         true
     }
 
+    /// Takes out what mending has left of tracks near these forks, if that leads nowhere.
+    fn drop_stubs(&mut self, forks: &[Point]) {
+        let is_near = |track: &Track| {
+            let reach = (track.width + STUB_REACH).f64();
+            forks.iter().any(|fork| fork.distance(track.start).max(fork.distance(track.end)) < reach)
+        };
+        while let Some(stub) = (0..self.tracks.len()).find(|&index| is_near(&self.tracks[index]) && self.is_stub(index))
+        {
+            self.tracks.remove(stub);
+        }
+    }
+
+    /// Whether KiCad takes an end of a track to be loose, and all that it touches hangs together without it.
+    fn is_stub(&self, index: usize) -> bool {
+        let (track, shape) = (self.tracks[index], Copper::Track(self.tracks[index]).shape());
+        let others = self.tracks.iter().enumerate().filter(|&(other, _)| other != index);
+        let mut near: Vec<_> = others.map(|(_, &other)| Copper::Track(other).shape()).collect();
+        near.retain(|other| other.gap(&shape) <= 0.0);
+        // A track that both ends touch holds only the one nearer to its own ends.
+        let holds = |other: &Shape, end: Point, far: Point| {
+            let touches = |at: Point| other.distance_to(at) <= track.width.half().f64();
+            let gap = |at: Point| other.edges().map(|(a, b)| at.distance(a).min(at.distance(b))).sum::<f64>();
+            touches(end) && (!touches(far) || gap(end) < gap(far))
+        };
+        let is_loose = |end, far| !near.iter().any(|other| holds(other, end, far));
+        let mut joined = UnionFind::new(near.len());
+        for (one, other) in (0..near.len()).flat_map(|one| (0..one).map(move |other| (one, other))) {
+            if near[one].gap(&near[other]) <= -near[one].radius().min(near[other].radius()).f64() {
+                joined.union(one, other);
+            }
+        }
+        (is_loose(track.start, track.end) || is_loose(track.end, track.start))
+            && (1..near.len()).all(|other| joined.equiv(0, other))
+            && !self.joins_more(track)
+    }
+
     /// Whether a track touches a fill of its net, a via, or copper that was there before.
     fn joins_more(&self, track: Track) -> bool {
         let shape = Copper::Track(track).shape();
@@ -269,6 +311,15 @@ mod tests {
     fn a_track_that_lies_on_another_is_merged_with_it() {
         let lines = blunted(200, &[[(0.0, 0.0), (2.0, 0.0)], [(0.0, 0.0), (1.0, 0.0)], [(2.0, 0.0), (0.0, 0.0)]]);
         assert_eq!(lines.iter().map(|[from, to]| (from.0 - to.0).abs()).sum::<f64>(), 2.0, "{lines:?}");
+    }
+
+    #[test]
+    fn the_tip_of_a_sharp_corner_with_three_legs_does_not_stay_as_a_stub() {
+        let legs = [[(0.0, 0.0), (2.0, 0.0)], [(0.0, 0.0), (2.0, 2.0)], [(0.0, 0.0), (2.0, -2.0)]];
+        let lines = blunted(200, &legs);
+        let ends = Vec::from_iter(lines.iter().flatten());
+        let is_loose = |end: &&&(f64, f64)| ends.iter().filter(|other| other == end).count() == 1;
+        assert!(ends.iter().filter(is_loose).all(|end| end.0 == 2.0), "{lines:?}");
     }
 
     #[test]

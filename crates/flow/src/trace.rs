@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use copperwave_board::{Board, LayerSet, Nm, PadId, Point, Track};
+use copperwave_board::{Board, LayerId, LayerSet, Nm, PadId, Point, Track};
 use copperwave_core::clock::Clock;
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
@@ -94,16 +94,16 @@ impl Process for Recorder {
             rows: part.own.rows,
             origin: lattice.home(part.node(0)),
             pitch: lattice.pitch(),
-            blocked: (0..part.own.cells()).map(is_blocked).collect(),
+            blocked: (0..part.cells()).map(is_blocked).collect(),
             breadth_first: part.spread(plain.labelled(ends.targets.len()), shortest.as_ref()),
-            least_cost: part.spread(priced.labelled(size).map(|(cell, cost)| (cell, cost / STEP)), cheapest.as_ref()),
+            least_cost: part.spread(priced.labelled().map(|(cell, cost)| (cell, cost / STEP)), cheapest.as_ref()),
         };
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(trace);
         (cheapest, priced.expansions)
     }
 }
 
-/// A window, as a grid of its own.
+/// A window, as a grid of its own whose cells are numbered row by row.
 struct Part {
     whole: Size,
     own: Size,
@@ -117,18 +117,25 @@ impl Part {
         Self { whole, own: Size { columns, rows, ..whole }, window }
     }
 
+    fn cells(&self) -> usize {
+        self.own.columns * self.own.rows * self.own.layers
+    }
+
     fn node(&self, cell: usize) -> Node {
-        let node = self.own.node(cell);
-        Node { column: node.column + self.window.left, row: node.row + self.window.top, ..node }
+        let (line, column) = (cell / self.own.columns, cell % self.own.columns);
+        let (layer, row) = (LayerId::from_index(line / self.own.rows), line % self.own.rows);
+        Node { layer, row: row as u16 + self.window.top, column: column as u16 + self.window.left }
     }
 
     fn cell(&self, node: Node) -> Option<u32> {
-        let own = || Node { column: node.column - self.window.left, row: node.row - self.window.top, ..node };
-        self.window.contains(node).then(|| self.own.index(own()) as u32)
+        self.window.contains(node).then(|| {
+            let line = node.layer.index() * self.own.rows + usize::from(node.row - self.window.top);
+            (line * self.own.columns + usize::from(node.column - self.window.left)) as u32
+        })
     }
 
     fn spread(&self, labelled: impl Iterator<Item = (usize, u32)>, path: Option<&Path>) -> Spread {
-        let mut seen = vec![false; self.own.cells()];
+        let mut seen = vec![false; self.cells()];
         let cells = labelled.filter_map(|(index, steps)| Some([self.cell(self.whole.node(index))?, steps]));
         Spread {
             cells: cells.filter(|&[cell, _]| !std::mem::replace(&mut seen[cell as usize], true)).collect(),

@@ -134,7 +134,11 @@ impl Shape {
                 crossing.into_iter().chain(from_ends)
             })
         });
-        pairs.min_by(|p, q| p.0.distance(p.1).total_cmp(&q.0.distance(q.1))).unwrap_or_default()
+        pairs
+            .map(|(p, q)| ((p - q).vec().hypot2(), (p, q)))
+            .min_by(|p, q| p.0.total_cmp(&q.0))
+            .map(|(_, pair)| pair)
+            .unwrap_or_default()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use copperwave_board::{NetId, Nm, Point};
-use copperwave_grid::{Grid, Lattice, Profile, ViaType};
+use copperwave_grid::{Grid, Lattice, Profile, TILE, ViaType};
 use copperwave_layout::Layout;
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
 
@@ -12,7 +12,7 @@ fn raster(criterion: &mut Criterion) {
     let board = copperwave_import::load(&path).expect("the fixture loads").board;
     let (layout, net) = (Layout::new(&board), NetId(0));
     let profiles = [
-        Profile::Track { net, width: Nm::from_um(200) },
+        Profile::track(net, Nm::from_um(200)),
         Profile::Via { net, via: ViaType::through(&board, board.via_size(net)) },
     ];
     let grid = || {
@@ -23,7 +23,14 @@ fn raster(criterion: &mut Criterion) {
     criterion.bench_function("raster", |bencher| {
         bencher.iter_batched_ref(
             grid,
-            |grid| grid.update(&layout, &profiles.map(|it| (it, board.all_layers())), |_| true),
+            |grid| {
+                grid.update(&layout, &profiles.map(|it| (it, board.all_layers())));
+                let size = grid.lattice.size();
+                for (profile, count) in profiles.into_iter().zip([size.cells(), size.sites()]) {
+                    let cells = grid.cells(grid.map(profile).expect("it was asked for"), &layout);
+                    (0..count).step_by(TILE).for_each(|index| _ = std::hint::black_box(cells.at(index)));
+                }
+            },
             BatchSize::LargeInput,
         );
     });

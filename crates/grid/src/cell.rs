@@ -1,8 +1,9 @@
-//! One cell of a map, packed so that a step of the wave costs one load and a fresh map is untouched zero pages.
+//! One cell of a map, packed so that a step of the wave costs one load.
 
 use copperwave_board::NetId;
 
-use crate::lattice::LANES;
+/// The cells of a row that are marked at once. A tile is a multiple of this wide.
+pub(crate) const LANES: usize = 4;
 
 /// A net as the cells know it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,7 +129,7 @@ impl Mark {
 
     /// Marks a vector of cells without a branch. `near` and `deep` have a bit for each.
     #[inline]
-    pub fn put_on(self, cells: &mut [u64; LANES], near: usize, deep: usize) {
+    pub fn put_on(self, cells: &mut [Cell; LANES], near: usize, deep: usize) {
         static MASKS: [[u64; LANES]; 1 << LANES] = {
             let (mut masks, mut index) = ([[0; LANES]; 1 << LANES], 0);
             while index < LANES << LANES {
@@ -138,7 +139,7 @@ impl Mark {
             masks
         };
         let (near, deep) = (MASKS[near], MASKS[deep]);
-        *cells = std::array::from_fn(|lane| Cell(cells[lane]).masked(self, near[lane], deep[lane]).0);
+        *cells = std::array::from_fn(|lane| cells[lane].masked(self, near[lane], deep[lane]));
     }
 }
 

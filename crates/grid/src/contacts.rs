@@ -22,7 +22,7 @@ impl Lattice {
         let stride = ((bounds.width().f64() * bounds.height().f64() / PLENTY).sqrt() / pitch) as u16 + 1;
         let stride =
             if bounds.width().min(bounds.height()).f64() < pitch * 2.0 * f64::from(stride) { 1 } else { stride };
-        self.around_rect(bounds.grown(margin), layer, |node, place| {
+        self.whole().around_rect(bounds.grown(margin), layer, |node, place| {
             let sampled = (node.row % stride == 0 && node.column % stride == 0) || place.distance(anchor) < pitch * 2.0;
             if sampled && shape.distance_to(place) <= margin.f64() {
                 contacts.push(Contact { node, anchor });
@@ -64,7 +64,7 @@ impl Lattice {
         let reach = depth + self.longest_nudge();
         for (a, b) in fill.edges_near(rect.grown(reach + self.pitch())) {
             let border = Shape::Capsule { a, b, radius: depth };
-            self.around_segment(a, b, depth, layer, |node, place| {
+            self.whole().around_segment(a, b, depth, layer, |node, place| {
                 if window.contains(node) && border.contains(place) {
                     near_border[slot(node)] = true;
                 }

@@ -1,10 +1,8 @@
 //! What makes a cell dearer whatever the track's size: tolls on places to avoid, and the history of conflicts.
 
-use std::ops::Range;
-
 use copperwave_board::{LayerId, NetId, Nm, Point, Region, Shape};
 
-use crate::{Lattice, Node, Size};
+use crate::{Lattice, Node, Size, TILE};
 
 const MIX_BITS: u32 = 10;
 const MIX_MASK: u32 = (1 << MIX_BITS) - 1;
@@ -34,7 +32,7 @@ pub struct CostMap {
     /// The index of the cell's mix of tolls in the low bits, its history above. A last plane is for vias.
     cells: Vec<u32>,
     tolls: Vec<Toll>,
-    /// The [`Toll::home_of`] of each.
+    /// Each [`Toll::home_of`], once.
     homed: Vec<(NetId, u32)>,
     /// Each is a sorted list of indices into `tolls`. The first is empty.
     mixes: Vec<Vec<usize>>,
@@ -54,8 +52,14 @@ impl CostMap {
     /// The index into [`Self::tolls`] and the history of a cell.
     #[inline]
     pub fn at(&self, index: usize) -> (usize, u32) {
-        let cell = self.cells[index];
-        ((cell & MIX_MASK) as usize, cell >> MIX_BITS)
+        self.in_tile_of(index)(index)
+    }
+
+    /// The same for the cells of one tile.
+    #[inline(always)]
+    pub fn in_tile_of(&self, index: usize) -> impl Fn(usize) -> (usize, u32) {
+        let tile = &self.cells.as_chunks::<TILE>().0[index / TILE];
+        move |index| ((tile[index % TILE] & MIX_MASK) as usize, tile[index % TILE] >> MIX_BITS)
     }
 
     fn price(&self, mix: usize, net: NetId) -> u32 {
@@ -108,16 +112,10 @@ impl CostMap {
         if is_full { mix } else { index_of(&mut self.mixes, &tolls) as u32 }
     }
 
-    fn cells_of(&self, layer: LayerId, row: u16, columns: Range<u16>) -> Range<usize> {
-        let first = self.size.index(Node { layer, row, column: columns.start });
-        first..first + columns.len()
-    }
-
     /// Makes `toll` the only one in a region.
     pub fn cover(&mut self, lattice: &Lattice, region: &Region, layer: LayerId, toll: &Toll) {
         let mix = self.mixed(0, toll);
-        lattice.inside(region.edges(), |row, columns| {
-            let cells = self.cells_of(layer, row, columns);
+        lattice.whole().inside(region.edges(), layer, |cells| {
             self.cells[cells].iter_mut().for_each(|cell| *cell = *cell & !MIX_MASK | mix);
         });
     }
@@ -137,16 +135,14 @@ impl CostMap {
         let radius = shape.radius() + margin;
         for (a, b) in shape.edges() {
             let side = Shape::Capsule { a, b, radius };
-            lattice.around_segment(a, b, radius, layer, |node, place| {
+            lattice.whole().around_segment(a, b, radius, layer, |node, place| {
                 if side.contains(place) {
                     add(self, lattice.size().index(node));
                 }
             });
         }
         if let Shape::Polygon { .. } = shape {
-            lattice.inside(shape.edges(), |row, columns| {
-                self.cells_of(layer, row, columns).for_each(|index| add(self, index));
-            });
+            lattice.whole().inside(shape.edges(), layer, |cells| cells.for_each(|index| add(self, index)));
         }
     }
 

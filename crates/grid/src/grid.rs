@@ -1,22 +1,23 @@
 //! One map of cells for each size of track and via, kept in step with the routed copper.
+//!
+//! A tile of a map is drawn when it is first read, so time and memory follow where searches go.
 
-use std::collections::hash_map::Entry;
-use std::hash::{Hash, Hasher};
-
-use copperwave_board::{Copper, LayerId, LayerSet, Nm};
-use copperwave_layout::{Layout, Role};
+use copperwave_board::{Copper, LayerId, LayerSet, NetId, Track};
+use copperwave_layout::{Layout, Owner};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use wide::f32x4;
 
-use crate::cell::Mark;
-use crate::raster::Plane;
-use crate::sharing;
-use crate::{Cell, Claimant, CostMap, Lattice, Profile, guides};
+use crate::plane::{Plane, Tile};
+use crate::stamp::Claim;
+use crate::{Cell, CostMap, Lattice, Patch, Profile, TILE, guides, sharing};
 
-/// The share of a claim's radius within which a cell is deep in it. Never under half a diagonal step, so that
-/// no crossing slips between the cells.
-const CORE_SHARE: f64 = 0.45;
+/// A plane that has missed more claims than this is drawn anew, and the claims are forgotten.
+const LONGEST_LAG: usize = 1 << 16;
+
+/// Fewer claims are not worth waking another thread for.
+const MANY_CLAIMS: usize = 48;
+
+static BLANK: [Cell; TILE] = [Cell(0); TILE];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MapId(usize);
@@ -26,13 +27,10 @@ pub struct MapId(usize);
 struct Map {
     profile: Profile,
     /// A plane for each layer, or just one for vias.
-    cells: Vec<u64>,
-    /// By plane; `None` until it is drawn.
-    due: Vec<Option<Due>>,
+    tiles: Vec<Tile>,
+    /// By plane: how much of the grid's log its tiles show. One that was never asked for has `None`, and reads as empty.
+    seen: Vec<Option<usize>>,
 }
-
-/// What a plane has yet to see: how often each claim was made, less how often it was taken back.
-type Due = FxHashMap<Claim, i16>;
 
 #[derive(Clone, Debug)]
 pub struct Grid {
@@ -41,14 +39,19 @@ pub struct Grid {
     maps: Vec<Map>,
     /// Profiles that use the map of another.
     stand_ins: Vec<(Profile, Profile)>,
+    /// The claims that were made, or taken back, in order.
+    log: Vec<(Claim, i16)>,
+    /// By net: the layers on which vias do not see its tracks.
+    yielding: Vec<LayerSet>,
 }
 
 impl Grid {
     /// `profiles` are the sizes to align cells for, the commonest first. No map is drawn yet.
     pub fn new(mut lattice: Lattice, layout: &Layout, profiles: &[Profile]) -> Self {
         guides::nudge(&mut lattice, layout, profiles);
-        let stand_ins = sharing::stand_ins(layout.board(), profiles);
-        Self { costs: CostMap::new(lattice.size()), lattice, maps: Vec::new(), stand_ins }
+        let (costs, stand_ins) = (CostMap::new(lattice.size()), sharing::stand_ins(layout.board(), profiles));
+        let yielding = vec![LayerSet::NONE; layout.board().nets.len()];
+        Self { costs, lattice, maps: Vec::new(), stand_ins, log: Vec::new(), yielding }
     }
 
     pub fn map(&self, profile: Profile) -> Option<MapId> {
@@ -64,141 +67,146 @@ impl Grid {
         self.maps.clear();
     }
 
-    /// Brings the maps of these profiles up to date with `layout` on these layers, drawing what is missing. The rest stays
-    /// behind, so copper that comes and goes while nothing reads it costs nothing.
-    pub fn update(
-        &mut self,
-        layout: &Layout,
-        wanted: &[(Profile, LayerSet)],
-        bars_vias: impl Fn(&Copper) -> bool + Sync,
-    ) {
-        /// Fewer claims are not worth waking another thread for.
-        const MANY: usize = 24;
+    /// Invariant: the net has no claims meanwhile, or there is no map yet.
+    pub fn let_vias_ignore(&mut self, net: NetId, layers: LayerSet) {
+        self.yielding[net.index()] = layers;
+    }
+
+    /// Notes that routed copper claims the cells round it `count` times more, or less. The order makes no difference.
+    pub fn claim(&mut self, copper: Copper, count: i16) {
+        if self.log.len() == 2 * LONGEST_LAG {
+            self.log.drain(..LONGEST_LAG);
+            for (_, _, tiles, seen) in planes(&mut self.maps, &self.lattice) {
+                if seen.is_some_and(|seen| seen < LONGEST_LAG) {
+                    tiles.fill(Tile::new());
+                }
+                *seen = seen.map(|seen| seen.checked_sub(LONGEST_LAG).unwrap_or(LONGEST_LAG));
+            }
+        }
+        self.log.push((self.claim_of(copper), count));
+    }
+
+    fn claim_of(&self, copper: Copper) -> Claim {
+        let yields = matches!(copper, Copper::Track(Track { net: Some(net), layer, .. }) if self.yielding[net.index()].contains(layer));
+        Claim { copper, bars_vias: !yields }
+    }
+
+    /// Brings the maps of these profiles up to date with `layout` on these layers. The rest stays behind, so copper that
+    /// comes and goes while nothing reads it costs nothing.
+    pub fn update(&mut self, layout: &Layout, wanted: &[(Profile, LayerSet)]) {
         let (size, mut layers_of) = (self.lattice.size(), vec![LayerSet::NONE; self.maps.len()]);
         for &(profile, layers) in wanted {
             let MapId(index) = self.map(profile).unwrap_or_else(|| {
                 let planes = if let Profile::Via { .. } = profile { 1 } else { size.layers };
-                let (cells, due) = (vec![0; size.sites() * planes], vec![None; planes]);
-                self.maps.push(Map { profile: self.drawn_as(profile), cells, due });
+                let (tiles, seen) = (vec![Tile::new(); size.sites() / TILE * planes], vec![None; planes]);
+                self.maps.push(Map { profile: self.drawn_as(profile), tiles, seen });
                 layers_of.push(LayerSet::NONE);
                 MapId(self.maps.len() - 1)
             });
             layers_of[index] = layers_of[index] | layers;
         }
-        let (lattice, mut jobs) = (&self.lattice, Vec::new());
-        for (Map { profile, cells, due }, layers) in self.maps.iter_mut().zip(layers_of) {
-            for ((layer, cells), due) in (0..).map(LayerId).zip(cells.chunks_mut(size.sites())).zip(due) {
-                let (layer, is_wanted) = match profile {
-                    Profile::Via { .. } => (lattice.via_layer(), !layers.is_empty()),
-                    Profile::Track { .. } => (layer, layers.contains(layer)),
-                };
-                if is_wanted && due.as_ref().is_none_or(|due| !due.is_empty()) {
-                    jobs.push((*profile, Plane { lattice, layer, cells }, due));
+        let (lattice, log, mut jobs) = (&self.lattice, &self.log, Vec::new());
+        for (map, layers) in self.maps.chunks_mut(1).zip(layers_of).filter(|(_, layers)| !layers.is_empty()) {
+            for (profile, layer, tiles, seen) in planes(map, lattice) {
+                if (layer == lattice.via_layer() || layers.contains(layer))
+                    && let Some(seen) = seen.replace(log.len()).filter(|&seen| seen < log.len())
+                {
+                    jobs.push((profile, Plane { patch: lattice.whole(), layer, tiles, first: 0 }, &log[seen..]));
                 }
             }
         }
-        let is_much = jobs.iter().map(|(.., due)| due.as_ref().map_or(MANY, Due::len)).sum::<usize>() >= MANY;
+        let is_much = jobs.iter().map(|(.., due)| due.len()).sum::<usize>() >= MANY_CLAIMS;
         // Those for vias go first, as they see the most copper.
         jobs.sort_by_key(|(profile, ..)| matches!(profile, Profile::Track { .. }));
-        let run = |(profile, mut plane, due): (Profile, Plane, &mut Option<Due>)| match due {
-            Some(due) => {
-                due.drain().for_each(|(claim, count)| stamp(&mut plane, layout, profile, &claim.copper, count))
-            }
-            None => {
-                plane.draw(layout, profile);
-                for (_, &copper) in layout.added() {
-                    if (Claim { copper, bars_vias: bars_vias(&copper) }).is_seen_by(profile, plane.layer) {
-                        stamp(&mut plane, layout, profile, &copper, 1);
-                    }
-                }
-                *due = Some(Due::default());
-            }
-        };
+        let run = |(profile, mut plane, due): (Profile, Plane, _)| catch_up(&mut plane, layout, profile, due, 1);
         if is_much { jobs.into_par_iter().with_max_len(1).for_each(run) } else { jobs.into_iter().for_each(run) }
     }
 
     /// Indexed by [`crate::Size::index`], or for a via map by [`crate::Size::site`].
+    /// Invariant: the grid has been told of all the copper that was added to `layout`.
     #[inline]
-    pub fn cells(&self, map: MapId) -> Cells<'_> {
-        Cells(&self.maps[map.0].cells)
-    }
-
-    /// Notes that routed copper claims the cells round it `count` times more, or less. The order makes no difference.
-    pub fn claim(&mut self, claim: Claim, count: i16) {
-        self.maps.iter_mut().for_each(|map| map.note(claim, count));
+    pub fn cells<'a>(&'a self, map: MapId, layout: &'a Layout<'a>) -> Cells<'a> {
+        Cells { tiles: &self.maps[map.0].tiles, map: &self.maps[map.0], grid: self, layout }
     }
 }
 
-/// A piece of routed copper, as the maps see it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Claim {
-    pub copper: Copper,
-    /// If not, vias do not see it.
-    pub bars_vias: bool,
+/// Each plane of these maps: its profile, its layer, its tiles and what it has seen.
+fn planes<'m>(
+    maps: &'m mut [Map],
+    lattice: &'m Lattice,
+) -> impl Iterator<Item = (Profile, LayerId, &'m mut [Tile], &'m mut Option<usize>)> {
+    maps.iter_mut().flat_map(move |Map { profile, tiles, seen }| {
+        let (profile, planes) = (*profile, tiles.chunks_mut(lattice.size().sites() / TILE).zip(seen));
+        (0..).zip(planes).map(move |(plane, (tiles, seen))| (profile, layer_of(profile, plane, lattice), tiles, seen))
+    })
 }
 
-/// Few claims share both ends, and this is done for each plane that sees one.
-impl Hash for Claim {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.copper.ends().hash(state);
+fn layer_of(profile: Profile, plane: usize, lattice: &Lattice) -> LayerId {
+    if let Profile::Via { .. } = profile { lattice.via_layer() } else { LayerId::from_index(plane) }
+}
+
+/// Stamps what a stretch of the log comes to, or with a `sense` of minus one takes it back.
+fn catch_up(plane: &mut Plane, layout: &Layout, profile: Profile, due: &[(Claim, i16)], sense: i16) {
+    let mut counts = FxHashMap::<Claim, i16>::default();
+    for (claim, count) in due.iter().filter(|(claim, _)| claim.is_seen_by(profile, plane.layer)) {
+        *counts.entry(*claim).or_default() += count * sense;
     }
-}
-
-impl Claim {
-    fn is_seen_by(&self, profile: Profile, layer: LayerId) -> bool {
-        match profile {
-            Profile::Via { via, .. } => self.bars_vias && self.copper.layers().meets(via.layers),
-            Profile::Track { .. } => self.copper.layers().contains(layer),
-        }
-    }
-}
-
-impl Map {
-    fn note(&mut self, claim: Claim, count: i16) {
-        let planes = (0..).map(LayerId).zip(&mut self.due).filter(|&(layer, _)| claim.is_seen_by(self.profile, layer));
-        for due in planes.filter_map(|(_, due)| due.as_mut()) {
-            match due.entry(claim) {
-                Entry::Occupied(due) if *due.get() == -count => _ = due.remove(),
-                due => *due.or_default() += count,
-            }
-        }
+    for (claim, count) in counts.into_iter().filter(|&(_, count)| count != 0) {
+        plane.stamp(layout, profile, &claim.copper, count);
     }
 }
 
 /// The cells of one map.
 #[derive(Clone, Copy, Debug)]
-pub struct Cells<'a>(&'a [u64]);
-
-impl Cells<'_> {
-    #[inline]
-    pub fn at(self, index: usize) -> Cell {
-        Cell(self.0[index])
-    }
+pub struct Cells<'a> {
+    tiles: &'a [Tile],
+    map: &'a Map,
+    grid: &'a Grid,
+    layout: &'a Layout<'a>,
 }
 
-fn stamp(plane: &mut Plane, layout: &Layout, profile: Profile, copper: &Copper, count: i16) {
-    let ((a, b), lattice) = (copper.ends(), plane.lattice);
-    let probe = profile.probe(layout.board(), plane.layer, a);
-    let spacing = layout.spacing_to(&probe, copper.item(), Role::Copper, copper.layers(), false);
-    let (Some(net), Some(spacing)) = (copper.net(), spacing) else { return };
-    let (shape, mark) = (copper.shape(), Mark::new(Claimant::new(net), count));
-    let creep = Some(spacing).filter(|spacing| spacing.limit.source.is_creepage());
-    if let Some(creep) = creep.map(|spacing| layout.creep_from(&shape, spacing.from_centre)).filter(|it| !it.is_plain())
-    {
-        let in_air = layout.spacing_in_air(&probe, copper.item(), Role::Copper, copper.layers());
-        return plane.each_creeping(&shape, &creep, [Some(spacing), in_air], |cell, share| {
-            cell.claimed(mark, share < CORE_SHARE)
+impl<'a> Cells<'a> {
+    #[inline(always)]
+    pub fn at(&self, index: usize) -> Cell {
+        self.tile(index)[index % TILE]
+    }
+
+    /// The one that holds a cell.
+    #[inline(always)]
+    pub fn tile(&self, index: usize) -> &'a [Cell; TILE] {
+        match self.tiles[index / TILE].get() {
+            Some(tile) => tile,
+            None => self.on_first_reading(index),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn on_first_reading(&self, index: usize) -> &'a [Cell; TILE] {
+        match self.map.seen[index / self.grid.lattice.size().sites()] {
+            Some(seen) => self.tiles[index / TILE].get_or_init(|| self.drawn(index, seen)),
+            None => &BLANK,
+        }
+    }
+
+    /// The tile that holds a cell, as it was after `seen` claims.
+    fn drawn(&self, index: usize, seen: usize) -> Box<[Cell; TILE]> {
+        let Self { map: &Map { profile, .. }, grid, layout, .. } = *self;
+        let (lattice, size) = (&grid.lattice, grid.lattice.size());
+        let (layer, patch) =
+            (layer_of(profile, index / size.sites(), lattice), Patch { lattice, window: size.around_tile(index) });
+        let mut tiles = [Tile::from(Box::new(BLANK))];
+        let mut plane = Plane { patch, layer, tiles: &mut tiles, first: index % size.sites() / TILE };
+        let probe = profile.probe(layout.board(), layer, patch.bounds().centre());
+        layout.bearing_on(&probe, patch.bounds().grown(plane.margin()), |part| match part.owner {
+            Owner::Added(id) if grid.claim_of(*layout.added_copper(id)).is_seen_by(profile, layer) => {
+                plane.stamp(layout, profile, layout.added_copper(id), 1);
+            }
+            Owner::Added(_) => {}
+            _ => plane.draw(layout, profile, part),
         });
+        catch_up(&mut plane, layout, profile, &grid.log[seen..], -1);
+        let [tile] = tiles;
+        tile.into_inner().unwrap_or_else(|| Box::new(BLANK))
     }
-    let mut radius = spacing.from_centre + copper.radius();
-    if let (Profile::Track { .. }, Copper::Via(_)) = (profile, copper) {
-        // The middle of a diagonal step comes nearer to a disc than its ends do.
-        radius = Nm::round((radius.f64().powi(2) + lattice.pitch().f64().powi(2) / 2.0).sqrt());
-    }
-    let core = (radius.f64() * CORE_SHARE).max(lattice.pitch().f64() * 0.72).min(radius.f64());
-    let [near, deep] = [radius.f64(), core].map(|limit| f32x4::splat((limit * limit) as f32));
-    lattice.measure_to_segment((a, b), radius, plane.layer, plane.cells, |cells, squares| {
-        let within = |limit: f32x4| squares.simd_lt(limit).to_bitmask() as usize;
-        mark.put_on(cells, within(near), within(deep));
-    });
 }

@@ -117,8 +117,7 @@ impl Finder<'_> {
         let (board, net, layer) = (self.layout.board(), pad.net?, copper.layers.iter().next()?);
         let width = board.track_widths(net, layer).preferred;
         let (short, long) = (copper.size.0.min(copper.size.1).f64(), copper.size.0.max(copper.size.1).f64());
-        let roomy =
-            Profile::Track { net, width: width + Nm::round(self.pitch * 1.2) }.probe(board, layer, copper.centre);
+        let roomy = Profile::track(net, width + Nm::round(self.pitch * 1.2)).probe(board, layer, copper.centre);
         let must_reach_hole = pad.hole.as_ref().filter(|_| !pad.optional_rings.is_empty());
         let target = must_reach_hole.map_or(short, |hole| hole.radius().f64() * 2.0);
         if !pad.free && target > self.pitch * 1.5 && self.layout.is_clear(&roomy) {

@@ -29,11 +29,23 @@ impl ViaType {
 /// A size of copper, under the rules of `net` and of all nets that the rules cannot tell from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
-    Track { net: NetId, width: Nm },
-    Via { net: NetId, via: ViaType },
+    /// With its width on the outer layers, and on the inner ones.
+    Track {
+        net: NetId,
+        widths: [Nm; 2],
+    },
+    Via {
+        net: NetId,
+        via: ViaType,
+    },
 }
 
 impl Profile {
+    /// Of one width on all layers.
+    pub fn track(net: NetId, width: Nm) -> Self {
+        Self::Track { net, widths: [width; 2] }
+    }
+
     pub fn net(self) -> NetId {
         let (Self::Track { net, .. } | Self::Via { net, .. }) = self;
         net
@@ -41,7 +53,7 @@ impl Profile {
 
     pub fn diameter(self) -> Nm {
         match self {
-            Self::Track { width, .. } => width,
+            Self::Track { widths: [outer, inner], .. } => outer.max(inner),
             Self::Via { via, .. } => via.size.diameter,
         }
     }
@@ -49,7 +61,8 @@ impl Profile {
     /// A dot of such copper, to ask the rules with.
     pub fn probe(self, board: &Board, layer: LayerId, at: Point) -> Copper {
         match self {
-            Self::Track { net, width } => {
+            Self::Track { net, widths } => {
+                let width = widths[usize::from(!board.outer_layers().contains(layer))];
                 let width = board.track_widths(net, layer).max.map_or(width, |widest| width.min(widest));
                 Copper::Track(Track::straight(net, layer, at, at, width))
             }

@@ -1,65 +1,60 @@
 //! The board's own items as blocked cells, for one size of track or via.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, FootprintId, Graphic, LayerId, LayerSet, Nm, Pad, Point, Shape};
+use copperwave_board::{Copper, FootprintId, Graphic, LayerId, Nm, Pad, Point, Shape};
 use copperwave_layout::{Creep, Layout, Part, Role, Spacing};
 
-use crate::{Cell, Claimant, Lattice, Node, PadContact, Profile};
+use crate::plane::Plane;
+use crate::{Cell, Claimant, Node, PadContact, Profile};
 
 /// Polygons with more corners, or longer than this, are drawn edge by edge rather than cell by cell.
 const FEW_CORNERS: usize = 8;
 const SMALL: Nm = Nm::from_um(8000);
 
-/// One plane of a map while it is being drawn.
-pub(crate) struct Plane<'a> {
-    pub lattice: &'a Lattice,
-    pub layer: LayerId,
-    pub cells: &'a mut [u64],
-}
-
 impl Plane<'_> {
-    pub fn draw(&mut self, layout: &Layout, profile: Profile) {
+    /// How far beyond its spacing an item changes cells: by steps that graze it, and by sites beside a pad.
+    pub fn margin(&self) -> Nm {
+        self.patch.lattice.pitch() * 2 + Pad::MASK_DAM * 2
+    }
+
+    pub fn draw(&mut self, layout: &Layout, profile: Profile, part: &Part) {
         let is_via = matches!(profile, Profile::Via { .. });
-        let layers = if let Profile::Via { via, .. } = profile { via.layers } else { LayerSet::only(self.layer) };
-        for part in layout.fixed_parts().iter().filter(|part| part.layers.meets(layers)) {
-            let item = layout.item(part.owner);
-            if !is_via && is_within_ring(part, item, layout, self.layer) {
-                continue;
+        let item = layout.item(part.owner);
+        if !is_via && is_within_ring(part, item, layout, self.layer) {
+            return;
+        }
+        let probe = profile.probe(layout.board(), self.layer, part.shape.bounds().centre());
+        if let (Item::Graphic(Graphic { footprint: Some(footprint), .. }), false) = (item, is_via)
+            && !layout.board().footprint(*footprint).net_ties.is_empty()
+        {
+            self.draw_tie(layout, part, *footprint, &probe);
+            return;
+        }
+        let spacing = |same_net| layout.spacing_to(&probe, item, part.role, part.layers, same_net);
+        if let (Item::Pad(pad @ Pad { free: true, .. }), Copper::Track(track)) = (item, probe)
+            && let Some(foreign) =
+                spacing(false).filter(|_| pad.is_surface() && !layout.board().rules.custom.has_physical())
+        {
+            self.draw_free_pad(&part.shape, foreign.from_centre, track.width.half());
+            return;
+        }
+        if let Some(foreign) = spacing(false) {
+            let owner = part.net.map(Claimant::new);
+            let creep = foreign.limit.source.is_creepage().then(|| layout.creep_from(&part.shape, foreign.from_centre));
+            let mut straight = Some(foreign);
+            if let Some(creep) = creep.filter(|creep| !creep.is_plain()) {
+                straight = layout.spacing_in_air(&probe, item, part.role, part.layers);
+                self.each_creeping(&part.shape, &creep, [Some(foreign), None], |cell, _| cell.reserved(owner));
             }
-            let probe = profile.probe(layout.board(), self.layer, part.shape.bounds().centre());
-            if let (Item::Graphic(Graphic { footprint: Some(footprint), .. }), false) = (item, is_via)
-                && !layout.board().footprint(*footprint).net_ties.is_empty()
-            {
-                self.draw_tie(layout, part, *footprint, &probe);
-                continue;
+            if let Some(straight) = straight {
+                self.draw_shape(&part.shape, straight.from_centre, !is_via, |cell| cell.reserved(owner));
             }
-            let spacing = |same_net| layout.spacing_to(&probe, item, part.role, part.layers, same_net);
-            if let (Item::Pad(pad @ Pad { free: true, .. }), Copper::Track(track)) = (item, probe)
-                && let Some(foreign) =
-                    spacing(false).filter(|_| pad.is_surface() && !layout.board().rules.custom.has_physical())
-            {
-                self.draw_free_pad(&part.shape, foreign.from_centre, track.width.half());
-                continue;
-            }
-            if let Some(foreign) = spacing(false) {
-                let owner = part.net.map(Claimant::new);
-                let creep =
-                    foreign.limit.source.is_creepage().then(|| layout.creep_from(&part.shape, foreign.from_centre));
-                let mut straight = Some(foreign);
-                if let Some(creep) = creep.filter(|creep| !creep.is_plain()) {
-                    straight = layout.spacing_in_air(&probe, item, part.role, part.layers);
-                    self.each_creeping(&part.shape, &creep, [Some(foreign), None], |cell, _| cell.reserved(owner));
-                }
-                if let Some(straight) = straight {
-                    self.draw_shape(&part.shape, straight.from_centre, !is_via, |cell| cell.reserved(owner));
-                }
-            }
-            if let Some(own) = spacing(true).filter(|_| part.net.is_some()) {
-                self.draw_shape(&part.shape, own.from_centre, !is_via, |cell| cell.reserved(None));
-            }
-            if let (Item::Pad(pad), Role::Copper, Copper::Via(_)) = (item, part.role, probe) {
-                self.mark_pad(pad, &part.shape, probe.radius());
-            }
+        }
+        if let Some(own) = spacing(true).filter(|_| part.net.is_some()) {
+            self.draw_shape(&part.shape, own.from_centre, !is_via, |cell| cell.reserved(None));
+        }
+        if let (Item::Pad(pad), Role::Copper, Copper::Via(_)) = (item, part.role, probe) {
+            self.mark_pad(pad, &part.shape, probe.radius());
         }
     }
 
@@ -73,8 +68,7 @@ impl Plane<'_> {
         change: impl Fn(Cell, f64) -> Cell,
     ) {
         let [over_surface, in_air] = spacings.map(|spacing| spacing.map_or(0.0, |spacing| spacing.from_centre.f64()));
-        let lattice = self.lattice;
-        lattice.around_rect(shape.bounds().grown(Nm::round(over_surface)), self.layer, |node, place| {
+        self.patch.around_rect(shape.bounds().grown(Nm::round(over_surface)), self.layer, |node, place| {
             let straight = shape.distance_to(place);
             if straight < over_surface {
                 let share =
@@ -88,12 +82,12 @@ impl Plane<'_> {
 
     /// A net tie's copper keeps out all nets but that of the nearest pad that it ties.
     fn draw_tie(&mut self, layout: &Layout, part: &Part, footprint: FootprintId, probe: &Copper) {
-        let (board, lattice) = (layout.board(), self.lattice);
+        let board = layout.board();
         let Some(spacing) = layout.spacing_to(probe, layout.item(part.owner), part.role, part.layers, false) else {
             return;
         };
         let pads = || board.footprint(footprint).net_ties.iter().flatten().map(|&id| board.pad(id));
-        lattice.around_rect(part.shape.bounds().grown(spacing.from_centre), self.layer, |node, place| {
+        self.patch.around_rect(part.shape.bounds().grown(spacing.from_centre), self.layer, |node, place| {
             if part.shape.distance_to(place) < spacing.from_centre.f64() {
                 let nearest = pads().min_by_key(|pad| pad.position.distance(place) as i64).and_then(|pad| pad.net);
                 self.change(node, |cell| cell.reserved(nearest.map(Claimant::new)));
@@ -104,8 +98,8 @@ impl Plane<'_> {
     /// A track may cross a free pad, but no segment may end near it without touching. So it is open on straight lines
     /// through its centre.
     fn draw_free_pad(&mut self, shape: &Shape, halo: Nm, half_width: Nm) {
-        let (lattice, centre) = (self.lattice, shape.bounds().centre());
-        lattice.around_rect(shape.bounds().grown(halo), self.layer, |node, place| {
+        let (lattice, centre) = (self.patch.lattice, shape.bounds().centre());
+        self.patch.around_rect(shape.bounds().grown(halo), self.layer, |node, place| {
             let (x, y) = ((place.x - centre.x).abs(), (place.y - centre.y).abs());
             let is_on_line = x.min(y) <= 2 || (x - y).abs() < lattice.pitch().0 / 2;
             if !is_on_line && (half_width.f64()..halo.f64()).contains(&shape.distance_to(place)) {
@@ -125,15 +119,12 @@ impl Plane<'_> {
         }
     }
 
-    #[inline]
-    fn change(&mut self, node: Node, change: impl Fn(Cell) -> Cell) {
-        let cell = &mut self.cells[self.lattice.size().site(node)];
-        *cell = change(Cell(*cell)).0;
-    }
-
     /// Changes the cells nearer than `halo` to the shape, and perhaps bars the steps that graze it from outside.
     fn draw_shape(&mut self, shape: &Shape, halo: Nm, bar_steps: bool, change: impl Fn(Cell) -> Cell + Copy) {
-        let (lattice, layer, bounds) = (self.lattice, self.layer, shape.bounds());
+        let (patch, lattice, layer, bounds) = (self.patch, self.patch.lattice, self.layer, shape.bounds());
+        if !bounds.grown(halo + lattice.pitch() * 2).overlaps(patch.bounds()) {
+            return;
+        }
         // A step whose ends are both beyond `grazing` cannot dip into the halo.
         let (to_core, half_step) = ((halo + shape.radius()).f64(), lattice.pitch().f64() * 1.3);
         let grazing = if bar_steps {
@@ -158,17 +149,15 @@ impl Plane<'_> {
             }
         };
         match shape {
-            Shape::Capsule { a, b, radius } => {
-                lattice.around_segment(*a, *b, *radius + Nm::round(grazing), layer, visit)
-            }
+            Shape::Capsule { a, b, radius } => patch.around_segment(*a, *b, *radius + Nm::round(grazing), layer, visit),
             Shape::Polygon { ring, .. } if ring.len() <= FEW_CORNERS && bounds.width().max(bounds.height()) < SMALL => {
-                lattice.around_rect(bounds.grown(Nm::round(grazing)), layer, &mut visit);
+                patch.around_rect(bounds.grown(Nm::round(grazing)), layer, &mut visit);
             }
             Shape::Polygon { radius, .. } => {
                 for (a, b) in shape.edges() {
                     self.draw_shape(&Shape::Capsule { a, b, radius: *radius }, halo, bar_steps, change);
                 }
-                lattice.inside(shape.edges(), |row, columns| {
+                patch.rows_inside(shape.edges(), |row, columns| {
                     for node in columns.map(|column| Node { layer, row, column }) {
                         if lattice.place(node) == lattice.home(node) || shape.contains(lattice.place(node)) {
                             self.change(node, change);
@@ -184,7 +173,7 @@ impl Plane<'_> {
         let tangent_squared = from_core * from_core - halo_from_core * halo_from_core;
         for direction in 0..8 {
             let neighbour = node.stepped(direction);
-            let end = self.lattice.place(neighbour);
+            let end = self.patch.lattice.place(neighbour);
             // A dip lies in the nearer half of the step for one of its ends; that end finds it.
             let middle_in_reach = (end - place).vec().hypot2() / 4.0 > tangent_squared;
             if middle_in_reach

@@ -42,7 +42,7 @@ fn drill(profile: &Profile) -> Option<(Nm, ViaKind, u32)> {
 fn widened(board: &Board, profile: Profile, room: Nm) -> Option<Profile> {
     let diameter = (room - board.net(profile.net()).class.clearance) * 2;
     let wider = match profile {
-        Profile::Track { net, .. } => Profile::Track { net, width: diameter },
+        Profile::Track { net, .. } => Profile::track(net, diameter),
         Profile::Via { net, via } => {
             Profile::Via { net, via: ViaType { size: ViaSize { diameter, ..via.size }, ..via } }
         }

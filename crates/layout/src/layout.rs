@@ -425,8 +425,9 @@ impl<'b> Layout<'b> {
         }
     }
 
+    /// Invariant: it is still in this layout.
     #[inline]
-    pub(crate) fn added_copper(&self, id: CopperId) -> &Copper {
+    pub fn added_copper(&self, id: CopperId) -> &Copper {
         self.added[id.0 as usize].as_ref().expect("the owner is in the layout")
     }
 
@@ -464,7 +465,7 @@ impl<'b> Layout<'b> {
 
 /// How far beyond its box a part is found.
 #[inline]
-fn indexed_reach(separations: Option<&Separations>, part: &Part) -> Nm {
+pub(crate) fn indexed_reach(separations: Option<&Separations>, part: &Part) -> Nm {
     separations.map_or(part.reach, |separations| part.reach.max(separations.reach(part.net)))
 }
 

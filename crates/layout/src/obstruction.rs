@@ -3,6 +3,7 @@
 use copperwave_board::rules::{Check, Constraint, EPSILON, Item, Limit, Place, Source};
 use copperwave_board::{Copper, Edge, EdgeKind, LayerId, LayerSet, Nm, Pad, PadKind, Point, Rect, RuleArea, Shape};
 
+use crate::layout::indexed_reach;
 use crate::{Layout, Part, Role};
 
 /// How much of KiCad's tolerance we use: enough for rounding, with the rest left for its own arithmetic.
@@ -89,7 +90,9 @@ impl Layout<'_> {
         // A via that overlaps one ring of a pad or via would bring back all that were removed.
         let wakes_rings =
             same_net && role == Role::Copper && matches!(copper, Copper::Via(_)) && self.has_optional_rings(other);
-        if (role == Role::Sealed || wakes_rings)
+        // Two vias that graze each other make a neck.
+        let is_on_via = same_net && role == Role::Copper && matches!((copper, other), (Copper::Via(_), Item::Via(_)));
+        if (role == Role::Sealed || wakes_rings || (is_on_via && self.board().rules.minimums.connection > Nm::ZERO))
             && let Some(layer) = (copper.layers() & layers).iter().next()
         {
             let limit = Limit { value: Nm::ZERO, ..self.board().hole_clearance(other, copper.item(), layer) };
@@ -226,9 +229,7 @@ impl Layout<'_> {
             matches!(copper, Copper::Track(_)) && net.is_some() && !self.board().rules.custom.has_physical();
         let stretches = (a.x - b.x).abs().min((a.y - b.y).abs()) / STRETCH.0 + 1;
         let along = |index: i64| a.part_way(b, index, stretches);
-        // Boxes are stored grown by their own reach, which is never under that of the loosest class.
-        let isolated = self.separations().map_or(Nm::ZERO, |separations| separations.reach(net));
-        let margin = radius + (reach.max(isolated) - self.board().rules.minimums.hole_clearance).max(Nm(2));
+        let margin = self.query_margin(copper, reach);
         self.objection_at(copper).is_some_and(&mut stop)
             || (0..stretches).any(|index| {
                 self.any_along((along(index), along(index + 1)), margin, copper.layers(), |part| {
@@ -254,6 +255,27 @@ impl Layout<'_> {
                     })
                 })
             })
+    }
+
+    /// How far from the copper's centre line to look in the index, if its own [reach](copperwave_board::Board::reach) is this.
+    #[inline]
+    fn query_margin(&self, copper: &Copper, reach: Nm) -> Nm {
+        // Boxes are stored grown by their own reach, which is never under that of the loosest class.
+        let isolated = self.separations().map_or(Nm::ZERO, |separations| separations.reach(copper.net()));
+        copper.radius() + (reach.max(isolated) - self.board().rules.minimums.hole_clearance).max(Nm(2))
+    }
+
+    /// Visits each part that could obstruct a dot of copper like `probe` somewhere in `rect`, and some more.
+    pub fn bearing_on<'s>(&'s self, probe: &Copper, rect: Rect, mut visit: impl FnMut(&'s Part)) {
+        let rect = rect.grown(self.query_margin(probe, self.board().reach(probe.item())));
+        let (centre, radius) = (rect.centre(), rect.centre().distance(rect.min));
+        self.near(rect, probe.layers(), |part| {
+            // A slanting track fills little of its box.
+            let reach = radius + indexed_reach(self.separations(), part).f64();
+            if matches!(part.shape, Shape::Polygon { .. }) || part.shape.distance_to(centre) < reach {
+                visit(part);
+            }
+        });
     }
 
     /// KiCad excuses nothing from such a gap.

@@ -1,5 +1,6 @@
 //! The copper on the way from one pad to another, which custom rules name by `fromTo`.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use copperwave_board::rules::{Identity, Paths, Truth};
@@ -10,6 +11,9 @@ use crate::{Layout, Owner};
 
 /// For each item of a net, those that it touches.
 type Neighbours = BTreeMap<Owner, Vec<Owner>>;
+
+/// For each item of a net, the least of all that it is joined to.
+type Components = BTreeMap<Owner, Owner>;
 
 impl Layout<'_> {
     /// The board with its rules told which copper of this layout is on their paths; `None` if they name none.
@@ -30,13 +34,19 @@ impl Layout<'_> {
     }
 
     /// Which way KiCad takes hangs on the order of items in its memory, so only what every way needs is surely on it.
-    fn members(&self, paths: &Paths, by_net: &mut BTreeMap<NetId, Neighbours>) -> HashMap<Identity, Truth> {
+    fn members(
+        &self,
+        paths: &Paths,
+        by_net: &mut BTreeMap<NetId, (Neighbours, Components)>,
+    ) -> HashMap<Identity, Truth> {
         let (board, mut members) = (self.board(), HashMap::new());
         for (first, lasts) in &paths.ends {
             let Some(net) = board.pad(*first).net else { continue };
-            let neighbours = by_net.entry(net).or_insert_with(|| self.neighbours(net));
-            let mut ways = lasts.iter().filter_map(|&last| way(neighbours, Owner::Pad(*first), Owner::Pad(last), None));
-            let (Some(shortest), None) = (ways.next(), ways.next()) else { continue };
+            let (neighbours, components) = &*by_net.entry(net).or_insert_with(|| with_components(self.neighbours(net)));
+            let Some(component) = components.get(&Owner::Pad(*first)) else { continue };
+            let mut joined = lasts.iter().filter(|&&last| components.get(&Owner::Pad(last)) == Some(component));
+            let (Some(&last), None) = (joined.next(), joined.next()) else { continue };
+            let Some(shortest) = way(neighbours, Owner::Pad(*first), Owner::Pad(last), None) else { continue };
             let mut note = |owner: Owner, truth: Truth| {
                 let known = members.entry(Identity::of(self.item(owner))).or_insert(truth);
                 *known = truth.max(*known);
@@ -102,4 +112,18 @@ fn way(neighbours: &Neighbours, from: Owner, to: Owner, avoided: Option<Owner>) 
         }
     }
     None
+}
+
+fn with_components(neighbours: Neighbours) -> (Neighbours, Components) {
+    let mut components = Components::new();
+    for &least in neighbours.keys() {
+        let mut due = vec![least];
+        while let Some(owner) = due.pop() {
+            if let Entry::Vacant(vacant) = components.entry(owner) {
+                vacant.insert(least);
+                due.extend(&neighbours[&owner]);
+            }
+        }
+    }
+    (neighbours, components)
 }

@@ -1,5 +1,7 @@
 //! Whether an item lies in an area.
 
+use smallvec::SmallVec;
+
 use super::item::Item;
 use crate::rulebook::{Area, EPSILON, Overlap, Truth};
 use crate::{Nm, Region, Shape};
@@ -22,7 +24,7 @@ pub enum Place<'a> {
 
 pub(super) fn lies_in(item: Item, regions: &[Region], overlap: Overlap) -> Truth {
     let test = |shapes: &mut dyn Iterator<Item = &Shape>| {
-        let shapes: Vec<_> = shapes.collect();
+        let shapes: SmallVec<[_; 2]> = shapes.collect();
         let in_region = |region: &Region| match overlap {
             Overlap::Within => shapes.iter().map(|shape| is_within(shape, region)).min(),
             _ => shapes.iter().map(|shape| touches(shape, region)).max(),

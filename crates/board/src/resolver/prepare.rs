@@ -14,14 +14,20 @@ impl CustomRules {
         let localities = rules.iter().map(|rule| Locality::of(&rule.condition)).collect();
         let mut custom = Self { rules, localities, ..Self::default() };
         for (number, rule) in custom.rules.iter().enumerate().rev() {
-            for (index, &(constraint, _)) in rule.effects.iter().enumerate() {
-                custom.by_constraint[constraint as usize].push((number, index));
+            for (index, (constraint, effect)) in rule.effects.iter().enumerate() {
+                custom.by_constraint[*constraint as usize].push((number, index));
+                custom.is_bounded[*constraint as usize] |=
+                    !matches!(effect, Effect::Bounds(Bounds { min: None, max: None, .. }));
             }
         }
         custom.indices = custom.by_constraint.each_ref().map(|entries| {
             let conditions: Vec<_> = entries.iter().map(|&(number, _)| &custom.rules[number].condition).collect();
             RuleIndex::new(board.nets.len(), &conditions)
         });
+        let copper = [&[Kind::Track], &Kind::VIAS[..], &Kind::PADS].concat();
+        let spaces_copper = |(_, rule, _): (_, &CustomRule, _)| rule.condition.may_hold_between(&copper, &copper);
+        let spaces_copper = custom.with(Constraint::Clearance).any(spaces_copper);
+        custom.spaces_copper = spaces_copper;
         custom.thresholds = custom.find_thresholds();
         (custom.reaches, [custom.edge_reach, custom.zone_reach]) = custom.find_reaches(board);
         custom.keys = custom.find_keys(board);

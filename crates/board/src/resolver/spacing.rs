@@ -52,7 +52,8 @@ impl Board {
     #[inline]
     pub fn clearance(&self, a: Item, b: Item, layer: LayerId) -> Limit {
         let (question, standard) = (Question::between(self, a, b, Some(layer)), self.standard_clearance(a, b));
-        if self.rules.custom.rules.is_empty() {
+        let is_copper = |item| matches!(item, Item::Track(_) | Item::Via(_) | Item::Pad(_));
+        if self.rules.custom.rules.is_empty() || (!self.rules.custom.spaces_copper && is_copper(a) && is_copper(b)) {
             return standard;
         }
         let limit = match own_clearance(a).or(own_clearance(b)) {

@@ -155,6 +155,10 @@ pub struct CustomRules {
     /// For each constraint, the rules that have it and which of their effects it is, the last rule first.
     pub(crate) by_constraint: [Vec<(usize, usize)>; CONSTRAINTS],
     pub(crate) indices: [RuleIndex; CONSTRAINTS],
+    /// For each constraint, whether any rule does more than say what is preferred.
+    pub(crate) is_bounded: [bool; CONSTRAINTS],
+    /// Whether any rule on clearance can hold between two tracks, vias or pads. Many are only about zones.
+    pub(crate) spaces_copper: bool,
     /// The lengths that bans and assertions compare with, which are where a size may turn from banned to allowed.
     pub(crate) thresholds: Vec<Nm>,
     /// By [`NetSlot`]; empty if there are no rules.
@@ -180,7 +184,7 @@ impl CustomRules {
     /// Whether a track or via may be ruled out by its kind, its size or its place alone.
     #[inline]
     pub fn has_own_limits(&self) -> bool {
-        Constraint::OWN_LIMITS.iter().any(|&constraint| self.has(constraint))
+        Constraint::OWN_LIMITS.iter().any(|&constraint| self.is_bounded[constraint as usize])
     }
 
     /// Whether KiCad's filler and its check may disagree on whether some rule holds for a zone.

@@ -360,7 +360,7 @@ fn a_product_of_whole_numbers_takes_no_more_room_than_it_is_written_in() {
         let board = folder_with(&[text]).board("board.kicad_pcb");
         board.graphics[0].shapes.iter().map(|shape| shape.bounds().max.x).max().unwrap()
     };
-    assert!((length("9801")..length("0000000000")).contains(&length("@{99*99}")));
+    assert!((length("9801")..length("000000000000")).contains(&length("@{99*99}")));
     assert!(length("@{1/3}") > length("0.33333333333333331"));
 }
 

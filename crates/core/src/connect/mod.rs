@@ -116,7 +116,7 @@ fn with_grower(
     work: impl FnOnce(&mut Grower, Pieces),
 ) -> Attempt {
     let (router, relaxations) = (view.router(), view.relaxations(plan));
-    let Some(field) = NetField::new(router.grid(), plan, relaxations, prices) else {
+    let Some(field) = NetField::new(router.grid(), router.layout(), plan, relaxations, prices) else {
         debug_assert!(!plan.wanted, "the grid lacks a map for {:?}", plan.net);
         return Attempt { missing: plan.missing(&wiring), wiring: wiring.sorted(), work: 0 };
     };

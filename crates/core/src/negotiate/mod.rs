@@ -116,7 +116,10 @@ impl Negotiation {
         let work_before = router.work();
         router.clock().report("negotiating", self.round, router.missing());
         let may_open = self.terms.on_offer.is_some_and(|offer| router.plan().opened_further(offer).is_some());
-        let lacks_layers = |conflicts: &ConflictGraph| may_open && conflicts.len() > HOPELESS;
+        // The layers that are opened last matter most.
+        let has_opened = self.terms.on_offer.is_some_and(|offer| !offer.opened.is_empty());
+        let hopeless = if has_opened { 2 * HOPELESS } else { HOPELESS };
+        let lacks_layers = |conflicts: &ConflictGraph| may_open && conflicts.len() > hopeless;
         loop {
             if idle_rounds > 0 && !lacks_layers(&conflicts) {
                 participants.iter_mut().for_each(|participant| participant.face_conflicts(router, &conflicts));

@@ -2,15 +2,16 @@
 
 use std::collections::VecDeque;
 
-use copperwave_board::NetId;
+use copperwave_board::{NetId, Rect};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{Negotiation, Participant, schedule};
 use crate::conflicts::{ConflictGraph, NetConflicts};
 use crate::connect::connect;
 use crate::cost::Prices;
 use crate::net::Relaxations;
-use crate::params::negotiate::BATCH;
+use crate::params::negotiate::{BATCH, LOOK_AHEAD, NEIGHBOURHOOD};
 use crate::state::Router;
 
 impl Negotiation {
@@ -28,11 +29,12 @@ impl Negotiation {
         let waits = |net: &NetId| if router.net(*net).missing == 0 { router.plan().net(*net).precedence } else { 0 };
         queue.sort_by_key(|net| (waits(net), self.ranks[net.index()], *net));
         queue.dedup();
+        let extents = queue.iter().map(|&net| (net, router.plan().net(net).bounds())).collect();
         let mut queue = VecDeque::from(queue);
         let prices = Prices { overlap: Some(self.overlap as u32), ..self.terms.prices };
         let mut changed = Vec::new();
         while !queue.is_empty() && !router.clock().has_run_out() {
-            let batch = next_batch(&mut queue, conflicts);
+            let batch = next_batch(&mut queue, |one, other| clash(router, conflicts, &extents, [one, other]));
             let shared = &*router;
             let examine = |&net: &NetId| {
                 let own = NetConflicts::of(shared, net);
@@ -83,16 +85,21 @@ impl Negotiation {
     }
 }
 
-/// Nets of a batch do not see each other move, so rivals go in different ones.
-fn next_batch(queue: &mut VecDeque<NetId>, conflicts: &ConflictGraph) -> Vec<NetId> {
+/// Whether two nets are likely to want the same room, as rivals do, and those of a bus. `extents` are round their pads.
+fn clash(router: &Router, conflicts: &ConflictGraph, extents: &FxHashMap<NetId, Rect>, nets: [NetId; 2]) -> bool {
+    let ([one, other], [ours, theirs]) = (nets, nets.map(|net| extents[&net]));
+    let is_alike = ours.min.distance(theirs.min).max(ours.max.distance(theirs.max)) < NEIGHBOURHOOD.f64();
+    // A net that is everywhere would always go alone.
+    let are_local = nets.iter().all(|&net| !router.plan().net(net).is_provisional);
+    conflicts.are_rivals(one, other) || (are_local && (is_alike || conflicts.are_neighbours(one, other)))
+}
+
+/// Nets of a batch do not see each other move, so those that clash go in different ones.
+fn next_batch(queue: &mut VecDeque<NetId>, clash: impl Fn(NetId, NetId) -> bool) -> Vec<NetId> {
     let (mut batch, mut passed_over) = (Vec::new(), Vec::new());
-    while batch.len() < BATCH && passed_over.len() < 2 * BATCH {
+    while batch.len() < BATCH && passed_over.len() < LOOK_AHEAD {
         let Some(net) = queue.pop_front() else { break };
-        if batch.iter().any(|&other| conflicts.are_rivals(net, other)) {
-            passed_over.push(net)
-        } else {
-            batch.push(net)
-        }
+        if batch.iter().any(|&other| clash(net, other)) { passed_over.push(net) } else { batch.push(net) }
     }
     passed_over.into_iter().rev().for_each(|net| queue.push_front(net));
     batch

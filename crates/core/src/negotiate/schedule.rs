@@ -11,10 +11,10 @@ use crate::connect::Bounds;
 use crate::cost::Prices;
 use crate::net::{Relaxations, Wiring};
 use crate::params::schedule::{
-    CHEAPEST_VIA, DEAREST_GRAZE, EFFORT_FOR_GROWTH, EFFORT_FOR_VIA_DISCOUNT, EFFORT_FOR_WEIGHT, EXTRA_WEIGHT,
-    FIRST_GROWTH, FIRST_HISTORY, GRAZE_PER_TRY, HASTY_EFFORT, MARGIN_PER_TRY, MOST_EXTRA_GROWTH, MOST_HEURISTIC_WEIGHT,
-    MOST_VIA_DISCOUNT, MOST_WEIGHT_PER_TRY, NEARBY, SPARE_CONNECTIONS, TRIES_PER_FULL_MARGIN, TRIES_PER_HISTORY,
-    TRIES_PER_NEW_SHAPE, TRIES_PER_WHOLE_BRANCH,
+    CHEAPEST_VIA, DEAREST_GRAZE, EFFORT_FOR_GROWTH, EFFORT_FOR_NECKS, EFFORT_FOR_VIA_DISCOUNT, EFFORT_FOR_WEIGHT,
+    EXTRA_WEIGHT, FIRST_GROWTH, FIRST_HISTORY, GRAZE_PER_TRY, HASTY_EFFORT, HOLE_MARGIN, MARGIN_PER_TRY,
+    MOST_EXTRA_GROWTH, MOST_HEURISTIC_WEIGHT, MOST_VIA_DISCOUNT, MOST_WEIGHT_PER_TRY, NEARBY, SPARE_CONNECTIONS,
+    TRIES_PER_FULL_MARGIN, TRIES_PER_HISTORY, TRIES_PER_NEW_SHAPE, TRIES_PER_WHOLE_BRANCH,
 };
 use crate::state::Router;
 
@@ -44,7 +44,10 @@ pub fn bounds(router: &Router, net: NetId) -> Bounds {
     let (tries, margin) = (router.net(net).tries, router.plan().net(net).margin);
     let full = (margin.first + MARGIN_PER_TRY * i64::from(tries)).min(margin.widest);
     let is_brief = tries > TRIES_PER_FULL_MARGIN && !tries.is_multiple_of(TRIES_PER_FULL_MARGIN);
-    Bounds { margin: margin.brief.filter(|_| is_brief).unwrap_or(full), ..Bounds::UNLIMITED }
+    let usual = margin.brief.filter(|_| is_brief).unwrap_or(full);
+    // The try was counted after the rip-up.
+    let closes_holes = rips_only_holes(router, tries.saturating_sub(1));
+    Bounds { margin: if closes_holes { HOLE_MARGIN } else { usual }, ..Bounds::UNLIMITED }
 }
 
 /// What a conflict adds to the history of its cells.
@@ -55,7 +58,10 @@ pub fn history(router: &Router, net: NetId) -> u32 {
 /// The last resorts that a net has earned by its tries.
 pub fn relaxations(router: &Router, net: NetId, terms: &Terms) -> Relaxations {
     let (state, offer) = (router.net(net), terms.on_offer.unwrap_or_default());
-    let neck_down = offer.neck_down && state.tries >= router.plan().net(net).neck_after;
+    // A supply or a ground is the worse for each neck, and a signal hardly.
+    let (plan, effort) = (router.plan().net(net), effort(router, router.work()));
+    let haste = if plan.precedence == 0 && !plan.is_provisional { effort / EFFORT_FOR_NECKS } else { 0.0 };
+    let neck_down = offer.neck_down && f64::from(state.tries) * (1.0 + haste) >= f64::from(plan.neck_after);
     state.relaxations.union(Relaxations { neck_down, ..offer })
 }
 
@@ -74,6 +80,10 @@ pub fn next_resort(router: &Router, net: NetId) -> Relaxations {
     }
 }
 
+fn rips_only_holes(router: &Router, tries: u32) -> bool {
+    effort(router, router.work()) > HASTY_EFFORT && tries >= 2 && !tries.is_multiple_of(TRIES_PER_WHOLE_BRANCH)
+}
+
 /// What stays of a net's wiring when it is ripped up.
 pub fn kept_wiring(router: &Router, net: NetId, conflicts: &NetConflicts) -> Wiring {
     let (wiring, tries) = (router.wiring(net), router.net(net).tries);
@@ -84,7 +94,7 @@ pub fn kept_wiring(router: &Router, net: NetId, conflicts: &NetConflicts) -> Wir
     if conflicts.copper.is_empty() {
         return wiring.clone();
     }
-    if effort(router, router.work()) > HASTY_EFFORT && tries >= 2 && !tries.is_multiple_of(TRIES_PER_WHOLE_BRANCH) {
+    if rips_only_holes(router, tries) {
         return wiring.with_holes(&conflicts.places, NEARBY);
     }
     if !(tries + 1).is_multiple_of(TRIES_PER_NEW_SHAPE) {

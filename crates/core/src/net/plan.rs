@@ -173,6 +173,11 @@ impl NetPlan {
         self.layers.without(self.closed_layers.without(relaxations.opened))
     }
 
+    /// Those on which its tracks [yield to vias](LayerPlan::yields_to_vias).
+    pub fn yielding_layers(&self) -> LayerSet {
+        LayerSet::first(self.by_layer.len()).iter().filter(|&layer| self.on(layer).yields_to_vias).collect()
+    }
+
     /// The maps that a search for this net reads, and on which layers.
     pub fn reads(&self, relaxations: Relaxations) -> impl Iterator<Item = (Profile, LayerSet)> {
         let widths = self.widths().take(if relaxations.neck_down { usize::MAX } else { 1 });
@@ -235,7 +240,13 @@ impl NetPlan {
     }
 
     pub fn track_profile(&self, width: Nm) -> Profile {
-        Profile::Track { net: self.rule_class, width }
+        let full = |layers: &mut dyn Iterator<Item = &LayerPlan>| layers.map(|layer| layer.full_width).max();
+        let outer = full(&mut self.by_layer.first().into_iter().chain(self.by_layer.last()));
+        let inner = full(&mut self.by_layer.iter().skip(1).rev().skip(1));
+        // Only a trunk is laid wider than its layer's full width.
+        let widths =
+            [outer, inner].map(|full| full.filter(|_| width <= self.width).map_or(width, |full| full.min(width)));
+        Profile::Track { net: self.rule_class, widths }
     }
 
     pub fn via_profile(&self) -> Profile {

@@ -13,8 +13,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use contacts::ContactCache;
-use copperwave_board::{Board, Copper, LayerSet, NetId, Routing, Track};
-use copperwave_grid::{Claim, Grid, Node, Profile};
+use copperwave_board::{Board, Copper, LayerSet, NetId, Routing};
+use copperwave_grid::{Grid, Node, Profile};
 use copperwave_layout::{CopperId, Layout, Separations};
 use rustc_hash::FxHashMap;
 
@@ -365,27 +365,26 @@ impl<'a> Router<'a> {
 impl Router<'_> {
     fn draw_grid(&mut self) {
         (self.painter)(&mut self.grid, &self.plan);
+        self.plan.nets().for_each(|plan| self.grid.let_vias_ignore(plan.net, plan.yielding_layers()));
         self.contacts = self.plan.nets().map(ContactCache::new).collect();
     }
 
     fn view_with(&mut self, maps: Vec<(Profile, LayerSet)>) -> View<'_> {
-        self.grid.update(&self.layout, &maps, |copper| bars_vias(&self.plan, copper));
+        self.grid.update(&self.layout, &maps);
         View(self)
-    }
-
-    fn note_claim(&mut self, copper: Copper, count: i16) {
-        self.grid.claim(Claim { copper, bars_vias: bars_vias(&self.plan, &copper) }, count);
     }
 
     /// The caller goes on to replace the wiring, whose ties are void meanwhile.
     fn replace_plan(&mut self, plan: Arc<NetPlan>) {
         let net = plan.net;
-        // The new plan may have the same copper claim other cells.
-        let copper = [&self.wiring(net).copper[..], self.fittings(net)].concat();
-        copper.iter().for_each(|&copper| self.note_claim(copper, -1));
+        if plan.yielding_layers() != self.plan.net(net).yielding_layers() {
+            let copper = [&self.wiring(net).copper[..], self.fittings(net)].concat();
+            copper.iter().for_each(|&copper| self.grid.claim(copper, -1));
+            self.grid.let_vias_ignore(net, plan.yielding_layers());
+            copper.iter().for_each(|&copper| self.grid.claim(copper, 1));
+        }
         self.contacts[net.index()] = ContactCache::new(&plan);
         self.plan.replace(plan);
-        copper.iter().for_each(|&copper| self.note_claim(copper, 1));
     }
 
     fn replace_wiring(&mut self, net: NetId, wiring: Arc<Wiring>, missing: usize) {
@@ -401,11 +400,11 @@ impl Router<'_> {
     fn exchange(&mut self, old: &[Copper], old_ids: &[CopperId], new: &[Copper]) -> Vec<CopperId> {
         for (&copper, &id) in old.iter().zip(old_ids).filter(|(copper, _)| new.binary_search(copper).is_err()) {
             self.layout.remove(id);
-            self.note_claim(copper, -1);
+            self.grid.claim(copper, -1);
         }
         let id_of = |copper: &Copper| {
             old.binary_search(copper).map(|index| old_ids[index]).unwrap_or_else(|_| {
-                self.note_claim(*copper, 1);
+                self.grid.claim(*copper, 1);
                 self.layout.add(*copper)
             })
         };
@@ -413,8 +412,4 @@ impl Router<'_> {
         self.onlooker.inspect(|show| show(&self.layout));
         ids
     }
-}
-
-fn bars_vias(plan: &Plan, copper: &Copper) -> bool {
-    !matches!(copper, Copper::Track(Track { net: Some(net), layer, .. }) if plan.net(*net).on(*layer).yields_to_vias)
 }

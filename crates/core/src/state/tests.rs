@@ -10,7 +10,9 @@ fn cells(router: &mut Router, net: NetId) -> Vec<Cell> {
     let view = router.view(&[net]);
     let (grid, plan, size) = (view.grid(), view.plan().net(net), view.grid().lattice.size());
     let maps = [(plan.track_profile(plan.width), size.cells()), (plan.via_profile(), size.sites())];
-    let of_map = |(profile, count)| (0..count).map(move |index| grid.cells(grid.map(profile).unwrap()).at(index));
+    let of_map = |(profile, count)| {
+        (0..count).map(move |index| grid.cells(grid.map(profile).unwrap(), view.router().layout()).at(index))
+    };
     maps.into_iter().flat_map(of_map).collect()
 }
 

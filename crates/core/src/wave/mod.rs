@@ -1,6 +1,7 @@
 //! Lee's wave (C. Y. Lee, 1961). It sees only cells and prices.
 
 mod breadth_first;
+mod labels;
 mod least_cost;
 mod queue;
 mod race;
@@ -29,13 +30,20 @@ pub trait Field {
     /// The surcharge for a straight step into a cell.
     fn enter(&self, index: usize, heading: usize) -> u32;
 
+    /// The same for the cells of one tile, which a field may have a quicker way to.
+    #[inline(always)]
+    fn in_tile_of(&self, _index: usize) -> impl Fn(usize, usize) -> u32 {
+        #[inline(always)]
+        |index, heading| self.enter(index, heading)
+    }
+
     /// The surcharge for a via at a site.
     fn via(&self, site: usize) -> u32;
 
-    /// The same where a via that joins just these layers may be cheaper.
+    /// The same where a via that joins just these layers may be cheaper than `through`, which is the above.
     #[inline(always)]
-    fn via_between(&self, site: usize, _from: LayerId, _to: LayerId) -> u32 {
-        self.via(site)
+    fn via_between(&self, _site: usize, _from: LayerId, _to: LayerId, through: u32) -> u32 {
+        through
     }
 
     /// Whether a via may lead from one layer to another.

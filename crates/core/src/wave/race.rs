@@ -89,8 +89,7 @@ impl Waves {
             let mut meeting = None;
             while status == Status::Running && !stop() {
                 let size = searches[0].size;
-                let (ours, theirs) =
-                    rayon::join(|| forwards.meet(&backwards, size), || backwards.meet(&forwards, size));
+                let (ours, theirs) = rayon::join(|| forwards.meet(&backwards), || backwards.meet(&forwards));
                 meeting = [meeting, ours, theirs].into_iter().flatten().min();
                 let is_good = |cost: u32| {
                     cost <= searches[0].limit

@@ -111,8 +111,12 @@ proptest! {
         blocked in prop::collection::vec(prop::bool::weighted(0.3), 14 * 12 * 3),
         ends in prop::array::uniform2((0..3u8, 1..11u16, 1..13u16)),
     ) {
-        let maze = Maze { size: Size { columns: 14, rows: 12, layers: 3 }, blocked };
-        let [source, target] = ends.map(|(layer, row, column)| Node { layer: LayerId(layer), row, column });
+        // The maze lies where four tiles meet.
+        let size = Size { columns: 39, rows: 38, layers: 3 };
+        let (mut walls, cells) = (blocked.into_iter(), (0..size.cells()).map(|index| size.node(index)));
+        let is_outside = |node: &Node| !(25..39).contains(&node.column) || !(26..38).contains(&node.row);
+        let maze = Maze { size, blocked: cells.map(|node| is_outside(&node) || walls.next().unwrap()).collect() };
+        let [source, target] = ends.map(|(layer, row, column)| Node { layer: LayerId(layer), row: row + 26, column: column + 25 });
         let [plain, fast] = maze.costs(source, target);
         prop_assert_eq!(plain, fast);
         for path in maze.solve(source, target).into_iter().flatten() {

@@ -108,7 +108,11 @@ fn tightest_spot(
     let router = router.router();
     let (board, net, lattice) = (router.board(), plan.net, &router.grid().lattice);
     let prices = Prices { overlap: Some(0), ..Prices::FIRST };
-    let squeeze = Squeeze { router, plan, field: NetField::new(router.grid(), plan, plan.relaxations, &prices)? };
+    let squeeze = Squeeze {
+        router,
+        plan,
+        field: NetField::new(router.grid(), router.layout(), plan, plan.relaxations, &prices)?,
+    };
     let moves = moves(router.grid(), plan, plan.relaxations, &prices);
     let ports = ends.each_ref().map(|end| {
         let layers = end.layers & soldered.map_or(moves.layers, LayerSet::only);

@@ -4,13 +4,14 @@
 //! reach is much quicker to learn by a plain flood from each end. Where the two do not meet, straight lines from the
 //! shore of one show where a link would land.
 
+use copperwave_board::LayerId;
 use copperwave_core::params::STEP;
 use copperwave_core::wave::{BLOCKED, NO_HEADING};
-use copperwave_grid::{DIRECTIONS, Size, Window};
+use copperwave_grid::{Size, Window};
 use rustc_hash::FxHashMap;
 
 /// How many cells to either side of the way the wave may stray.
-const LEEWAY: usize = 3;
+const LEEWAY: u16 = 3;
 
 /// The cells that one flood takes before it is the other's turn.
 const TURN: usize = 64;
@@ -46,10 +47,10 @@ pub struct Corridor {
 
 impl Corridor {
     fn open_around(&mut self, site: usize) {
-        let Size { columns, rows, .. } = self.size;
-        let near = |at: usize, count: usize| at.saturating_sub(LEEWAY)..count.min(at + LEEWAY + 1);
-        for row in near(site / columns, rows) {
-            self.tracks[row * columns..][near(site % columns, columns)].fill(true);
+        let (node, Size { columns, rows, .. }) = (self.size.node(site), self.size);
+        let near = |at: u16, count: usize| at.saturating_sub(LEEWAY)..(count as u16).min(at + LEEWAY + 1);
+        for row in near(node.row, rows) {
+            self.size.runs(node.layer, row, near(node.column, columns)).for_each(|run| self.tracks[run].fill(true));
         }
     }
 }
@@ -81,8 +82,8 @@ impl<'t, T: Terrain> Scout<'t, T> {
     /// Invariant: `window` lies within [`Size::interior`].
     pub fn new(terrain: &'t T, size: Size, window: Window) -> Self {
         let mut marks = vec![BORDER; size.sites()];
-        for row in marks.chunks_mut(size.columns).take(usize::from(window.bottom) + 1).skip(window.top.into()) {
-            row[window.left.into()..=window.right.into()].fill(UNSEEN);
+        for row in window.top..=window.bottom {
+            size.runs(LayerId(0), row, window.left..window.right + 1).for_each(|run| marks[run].fill(UNSEEN));
         }
         Self { terrain, size, marks, links: FxHashMap::default(), work: 0 }
     }
@@ -125,11 +126,6 @@ impl<'t, T: Terrain> Scout<'t, T> {
         None
     }
 
-    fn beside(&self, site: usize, heading: usize) -> usize {
-        let (dx, dy) = DIRECTIONS[heading];
-        site.wrapping_add_signed(dy as isize * self.size.columns as isize + dx as isize)
-    }
-
     /// Returns whether the other flood has the site.
     fn mark(&mut self, flood: &mut Flood, site: usize, mark: u32) -> bool {
         if self.marks[site] == UNSEEN {
@@ -147,7 +143,7 @@ impl<'t, T: Terrain> Scout<'t, T> {
             self.work += 1;
             let onwards = self.marks[site] + PER_STEP;
             for heading in 0..8 {
-                let next = self.beside(site, heading);
+                let next = self.size.beside(site, heading);
                 let is_new = self.marks[next] & flood.side == 0;
                 if is_new && self.terrain.admits_track(next, heading) && self.mark(flood, next, onwards) {
                     return Some([site, next]);
@@ -173,7 +169,7 @@ impl<'t, T: Terrain> Scout<'t, T> {
         for (&from, heading) in
             shore.iter().filter(|&&site| is_start[site]).flat_map(|site| (0..8).map(move |it| (site, it)))
         {
-            let (mut to, mut price, mut last_landing) = (self.beside(from, heading), None, from);
+            let (mut to, mut price, mut last_landing) = (self.size.beside(from, heading), None, from);
             // A link that passes another start is never the shortest.
             while !is_start[to] && self.marks[to] != BORDER {
                 let so_far = *price.get_or_insert_with(|| price_at(from)) + terrain.link_step(to, heading);
@@ -187,11 +183,11 @@ impl<'t, T: Terrain> Scout<'t, T> {
                     && terrain.admits_track(to, NO_HEADING)
                 {
                     // The flood will go on from the first of a row of landings, so a longer link gains nothing.
-                    let is_first = last_landing == from || self.beside(last_landing, heading) != to;
+                    let is_first = last_landing == from || self.size.beside(last_landing, heading) != to;
                     landings.extend(is_first.then_some([from, to]));
                     last_landing = to;
                 }
-                (to, price, work) = (self.beside(to, heading), Some(so_far), work + 1);
+                (to, price, work) = (self.size.beside(to, heading), Some(so_far), work + 1);
             }
         }
         self.work += work;
@@ -204,7 +200,7 @@ impl<'t, T: Terrain> Scout<'t, T> {
         let mut links = Vec::from_iter(is_link.then_some(middle));
         let mut earlier = |&site: &usize| match self.marks[site].checked_sub(PER_STEP) {
             Some(mark) => PLAINEST_FIRST.into_iter().find_map(|heading| {
-                let before = self.beside(site, heading ^ 4);
+                let before = self.size.beside(site, heading ^ 4);
                 (self.marks[before] == mark && self.terrain.admits_track(site, heading)).then_some(before)
             }),
             None => self.links.get(&site).copied().inspect(|&from| links.push([from, site])),
@@ -221,7 +217,14 @@ mod tests {
     use super::*;
 
     const SIZE: Size = Size { columns: 60, rows: 20, layers: 1 };
-    const ENDS: [usize; 2] = [10 * 60 + 3, 10 * 60 + 56];
+
+    fn site(row: u16, column: u16) -> usize {
+        SIZE.site(copperwave_grid::Node { layer: LayerId(0), row, column })
+    }
+
+    fn column(site: usize) -> usize {
+        SIZE.node(site).column.into()
+    }
 
     /// Columns that tracks cannot cross but on the row `gate`, and a column that links cannot cross.
     struct Walls {
@@ -232,24 +235,24 @@ mod tests {
 
     impl Terrain for Walls {
         fn admits_track(&self, site: usize, _heading: usize) -> bool {
-            !self.columns.contains(&(site % SIZE.columns)) || site / SIZE.columns == self.gate
+            !self.columns.contains(&column(site)) || usize::from(SIZE.node(site).row) == self.gate
         }
 
         fn link_step(&self, site: usize, heading: usize) -> u32 {
-            if site % SIZE.columns == self.body { BLOCKED } else { 50 + 50 * (heading as u32 % 2) }
+            if column(site) == self.body { BLOCKED } else { 50 + 50 * (heading as u32 % 2) }
         }
 
         fn link_end(&self, site: usize) -> u32 {
-            if self.columns.contains(&(site % SIZE.columns)) { BLOCKED } else { 0 }
+            if self.columns.contains(&column(site)) { BLOCKED } else { 0 }
         }
     }
 
     fn scouted(walls: &Walls, most_links: usize) -> Option<Corridor> {
-        Scout::new(walls, SIZE, SIZE.interior()).corridor(ENDS.map(|end| vec![end]), most_links)
+        Scout::new(walls, SIZE, SIZE.interior()).corridor([3, 56].map(|end| vec![site(10, end)]), most_links)
     }
 
     fn spans(corridor: &Corridor) -> Vec<[usize; 2]> {
-        let columns = |&[a, b]: &[usize; 2]| [a.min(b), a.max(b)].map(|site| site % SIZE.columns);
+        let columns = |&[a, b]: &[usize; 2]| [a.min(b), a.max(b)].map(column);
         let mut spans: Vec<_> = corridor.links.iter().map(columns).collect();
         spans.sort_unstable();
         spans
@@ -259,8 +262,8 @@ mod tests {
     fn a_detour_is_taken_before_a_link() {
         let corridor = scouted(&Walls { columns: &[30], gate: 2, body: 0 }, 1).unwrap();
         assert!(corridor.links.is_empty());
-        assert!([ENDS[0], 2 * 60 + 30, ENDS[1]].iter().all(|&site| corridor.tracks[site]));
-        assert!(!corridor.tracks[10 * 60 + 30]);
+        assert!([site(10, 3), site(2, 30), site(10, 56)].iter().all(|&site| corridor.tracks[site]));
+        assert!(!corridor.tracks[site(10, 30)]);
     }
 
     #[test]

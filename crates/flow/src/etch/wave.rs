@@ -4,7 +4,7 @@
 //! plane only steps along its axis are allowed, and vias lead only to the copper, so every link is straight.
 
 use copperwave_board::{Copper, LayerId, LayerSet, Nm, Point, Shape};
-use copperwave_core::cost::NetField;
+use copperwave_core::cost::{NetField, price_of};
 use copperwave_core::params::{DIAGONAL_STEP, STEP};
 use copperwave_core::process::Request;
 use copperwave_core::wave::{BLOCKED, Ends, Field, Heuristic, Moves, NO_HEADING, Path, Port, Search};
@@ -59,7 +59,7 @@ impl<'a> LinkWave<'a> {
         let mut taken = FxHashSet::default();
         let tracks = wiring.tracks().chain(board.tracks.iter().filter(|track| track.net == Some(plan.net)));
         for (a, b) in tracks.filter(|track| etch.is_link(track)).map(|&track| Copper::Track(track).ends()) {
-            lattice.around_segment(a, b, radius, etch.links, |node, place| {
+            lattice.whole().around_segment(a, b, radius, etch.links, |node, place| {
                 taken.extend(Shape::Capsule { a, b, radius }.contains(place).then(|| lattice.size().site(node)));
             });
         }
@@ -113,7 +113,7 @@ impl<'a> LinkWave<'a> {
 
     fn moves(&self, usual: &Moves, lays_links: bool) -> Moves {
         let plain: [u32; 8] = std::array::from_fn(plain_step);
-        let via = (self.etch.via_price.0 * i64::from(STEP) / self.lattice().pitch().0) as u32;
+        let via = price_of(self.lattice(), self.etch.via_price);
         let link =
             |axis| std::array::from_fn(|direction| if direction % AXES == axis { link_step(axis) } else { BLOCKED });
         Moves {

@@ -19,7 +19,7 @@ use super::wave::{End, Pace, Task, search};
 use crate::planes::Zoning;
 
 /// Rounds for which single tracks must find a way round a trunk before it moves.
-const PATIENCE: u32 = 3;
+const PATIENCE: u32 = 6;
 
 /// A net that has been ripped up fewer times has not yet tried in earnest to keep off a trunk.
 const EARNEST_TRIES: u32 = 2;
@@ -29,7 +29,7 @@ const MOVES_TO_PADS: u32 = 4;
 const MOST_MOVES: u32 = 7;
 
 /// A pair is tried again on the finished board if its [`Course::badness`] is this much over what two straight tracks would have.
-const FAIR_EXCESS: Nm = Nm::from_um(20_000);
+const FAIR_EXCESS: Nm = Nm::from_um(6000);
 
 /// On a shorter stretch, a trunk that does not reach its pads is only in the way.
 const ROOM_TO_END_SHORT: Nm = Nm::from_um(6000);
@@ -123,7 +123,7 @@ impl Course {
             let is_in_conflict =
                 |copper: &Copper| router.layout().any_obstruction(copper, |found| found.part.net != copper.net());
             if self.stretches[index].trunk.as_ref().is_some_and(|trunk| trunk.copper.iter().any(is_in_conflict)) {
-                self.route(router, index, referenced, Overlaps::NEGOTIATING);
+                self.route(router, index, referenced, Overlaps::MOVING);
             }
         }
         true

@@ -21,6 +21,12 @@ const USED_TOLERANCE: f64 = 0.9;
 /// The room that a group's tracks are given beyond their clearance, where they lack some for meanders.
 const ELBOW_ROOM: Nm = Nm::from_um(700);
 
+/// The room on each side that an early pair's neighbours are asked to leave it, in turn.
+const ROOM_FOR_PAIRS: [Nm; 3] = [ELBOW_ROOM, Nm::from_um(400), Nm::from_um(1200)];
+
+/// The length of track that a via is worth to the latest signal: little more than its delay.
+const URGENT_VIA: Nm = Nm::from_um(2000);
+
 /// This near to a pair's pads its neighbours stay, so that they can still leave their own.
 const FAN_OUT: Nm = Nm::from_um(5000);
 
@@ -37,17 +43,20 @@ pub struct Group<'g> {
 impl Group<'_> {
     pub fn even_out(&self, router: &mut Router) {
         let save = |router: &Router| router.checkpoint_of(self.free.iter().copied());
+        let singles: Vec<_> = self.free.iter().copied().filter(|&net| self.pair_of(net).is_none()).collect();
+        while self.hasten_latest(router, &singles) {}
         let plain = save(router);
         let mut best = (self.meander_all(router), save(router));
-        let singles: Vec<_> = self.free.iter().copied().filter(|&net| self.pair_of(net).is_none()).collect();
-        for favours_pairs in [false, true] {
+        for room in [None].into_iter().chain(ROOM_FOR_PAIRS.map(Some)) {
             if best.0 == Nm::ZERO || singles.is_empty() || router.clock().is_late() {
                 break;
             }
             router.restore(&plain);
-            let paths = self.matched.paths.iter().filter(|_| favours_pairs);
-            if paths.filter(|path| self.clear_room_for_pair(router, path, &singles)).count() == 0 && favours_pairs {
-                break;
+            let cleared = |room| {
+                self.matched.paths.iter().filter(|path| self.clear_room_for_pair(router, path, &singles, room)).count()
+            };
+            if room.map(cleared) == Some(0) {
+                continue;
             }
             tidy::spread(router, &singles, ELBOW_ROOM);
             self.meander_all(router);
@@ -57,6 +66,27 @@ impl Group<'_> {
             }
         }
         router.restore(&best.1);
+    }
+
+    /// Routes the latest signal again by its quickest way, as all others would have to make up its detour.
+    /// Returns whether that gained a good part of the tolerance.
+    fn hasten_latest(&self, router: &mut Router, singles: &[NetId]) -> bool {
+        let delays = self.matched.paths.iter().filter_map(|path| Some((delay_along(router.layout(), path)?, path)));
+        let Some((before, path)) = delays.max_by_key(|&(delay, _)| delay) else { return false };
+        let net = router.board().pad(path[0][0]).net.filter(|net| singles.contains(net));
+        let Some(net) = net.filter(|_| self.excess(router) > Nm::ZERO && !router.clock().is_late()) else {
+            return false;
+        };
+        let usual = router.plan().net(net).clone();
+        router.transaction(|router| {
+            router.replan(NetPlan { dearest_via: Some(URGENT_VIA), ..usual.clone() }, Wiring::default());
+            if !join_up(router, net) {
+                return false;
+            }
+            router.replan(usual, router.wiring(net).clone());
+            tidy::tidy(router, &[net]);
+            delay_along(router.layout(), path).is_some_and(|delay| delay < before - self.tolerance() / 4)
+        })
     }
 
     /// Returns the [excess](Self::excess) that is left.
@@ -72,7 +102,7 @@ impl Group<'_> {
 
     /// A pair that is too early meanders where its neighbours in the group were, and these are routed again.
     /// Returns whether that was done.
-    fn clear_room_for_pair(&self, router: &mut Router, path: &SignalPath, singles: &[NetId]) -> bool {
+    fn clear_room_for_pair(&self, router: &mut Router, path: &SignalPath, singles: &[NetId], room: Nm) -> bool {
         let leads =
             |net: &NetId| self.free.contains(net) && self.pair_of(*net).is_some_and(|pair| pair.nets[0] == *net);
         let Some(net) = router.board().pad(path[0][0]).net.filter(leads) else { return false };
@@ -86,7 +116,7 @@ impl Group<'_> {
         let middle: Vec<_> = pieces.map(|piece| piece.start).filter(is_midway).collect();
         let mut neighbours = BTreeSet::new();
         for track in router.wiring(net).tracks() {
-            let swath = Copper::Track(Track { width: track.width + ELBOW_ROOM * 2, ..*track });
+            let swath = Copper::Track(Track { width: track.width + room * 2, ..*track });
             router.layout().any_obstruction(&swath, |found| {
                 neighbours.extend(rival(&found).filter(|other| singles.contains(other)));
                 false
@@ -94,9 +124,9 @@ impl Group<'_> {
         }
         let (neighbours, target) = (Vec::from_iter(neighbours), self.target(router));
         router.transaction(|router| {
-            neighbours.iter().for_each(|&other| {
-                router.rewire(other, router.wiring(other).with_holes(&middle, ELBOW_ROOM * 2).sorted())
-            });
+            neighbours
+                .iter()
+                .for_each(|&other| router.rewire(other, router.wiring(other).with_holes(&middle, room * 2).sorted()));
             self.meander(router, path, target);
             if !neighbours.iter().all(|&other| join_up(router, other)) {
                 return false;

@@ -33,6 +33,8 @@ pub struct Overlaps {
 impl Overlaps {
     /// A single track gives way; another pair hardly does.
     pub const NEGOTIATING: Self = Self { single: 0.6, pinned: Some(12.0) };
+    /// Single tracks have found their places by now, and each that is overlapped must search again.
+    pub const MOVING: Self = Self { single: 2.0, ..Self::NEGOTIATING };
     /// On a finished board, a track that is crossed will need vias of its own.
     pub const AFTERWARDS: Self = Self { single: 6.0, pinned: None };
 }

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use copperwave_board::{Copper, NetId, Nm, Point};
 use copperwave_core::conflicts::rival;
 use copperwave_core::connect::{Bounds, connect};
-use copperwave_core::cost::Prices;
+use copperwave_core::cost::{Prices, price_of};
 use copperwave_core::legalise::fill_in;
-use copperwave_core::params::STEP;
 use copperwave_core::state::Router;
 
 /// With more nets in the way, one of them is all but sure to find no other.
@@ -58,8 +57,8 @@ pub fn round(router: &mut Router, nets: &[NetId]) -> Option<Nm> {
 
 /// Round all that is there, within a limit. Returns whether the net is then whole and legal.
 pub fn join_up(router: &mut Router, net: NetId) -> bool {
-    let limit = DEAREST_WAY.0 * i64::from(STEP) / router.grid().lattice.pitch().0;
-    let (view, bounds) = (router.view(&[net]), Bounds { margin: MARGIN, limit: Some(limit as u32), focus: None });
+    let limit = price_of(&router.grid().lattice, DEAREST_WAY);
+    let (view, bounds) = (router.view(&[net]), Bounds { margin: MARGIN, limit: Some(limit), focus: None });
     let before = view.wiring(net).clone();
     let attempt = connect(view, view.plan().net(net), before.clone(), &Prices::POLISH, bounds);
     router.commit(net, attempt);

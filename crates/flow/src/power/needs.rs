@@ -141,6 +141,11 @@ pub fn weight(board: &Board, circuit: &NetIntent, terminal: &Terminal) -> f64 {
 }
 
 impl Need {
+    /// Those that it may have, and that are worth having beside this width.
+    fn trunks_over(&self, width: Nm) -> impl Iterator<Item = Nm> {
+        TRUNKS.into_iter().filter(move |&trunk| trunk <= self.widest && trunk >= width * 5 / 4)
+    }
+
     pub fn adapt(&self, board: &Board, intent: &Intent, zoning: &Zoning, plan: &mut NetPlan) {
         let (circuit, poured) = (intent.net(plan.net), zoning.poured_layers(plan.net));
         if self.is_radio {
@@ -148,13 +153,17 @@ impl Need {
                 TRUNKS.into_iter().filter(|&trunk| trunk <= self.widest && trunk > plan.width).take(1).collect();
             (plan.rank, plan.precedence) = (SUPPLY_RANK - 1, SUPPLY_PRECEDENCE + 1);
         }
-        // Such a net's tracks only hold a way open for its fill, unless that misses a source or a load.
+        // A poured net's tracks only hold a way open for its fill, unless that misses a source or a load.
         let is_in_zone = |pad: PadId| {
             let mut zones = board.zones.iter().filter(|zone| zone.net == Some(plan.net));
             zones.any(|zone| zone.holds(board.pad(pad).position))
         };
         let is_covered =
             || self.is_ground || circuit.sources.iter().chain(&circuit.loads).all(|draw| is_in_zone(draw.pad));
+        if self.is_ground && zoning.is_mostly_poured(plan.net) && !zoning.has_plane(plan.net) {
+            // Where other nets crowd the pour out, what stays of the skeleton is all the ground there is.
+            plan.trunks = Vec::from_iter(self.trunks_over(plan.width).filter(|&trunk| trunk <= THIN_BRANCH));
+        }
         if (zoning.is_mostly_poured(plan.net) && is_covered()) || !circuit.carries_current() {
             return;
         }
@@ -163,9 +172,8 @@ impl Need {
         // What passes between two parts of the net is bounded by the smaller.
         let total: f64 = weights.iter().sum();
         let passing = Nm::from_mm((total / 2.0).min(total - weights.last().unwrap_or(&0.0)).sqrt());
-        let limit = self.widest.min(passing * 5 / 4).min(TRUNKS[usize::from(self.current < HEAVY_CURRENT)]);
-        plan.trunks =
-            TRUNKS.into_iter().filter(|&trunk| trunk <= limit && trunk >= plan.width * 5 / 4).take(2).collect();
+        let limit = (passing * 5 / 4).min(TRUNKS[usize::from(self.current < HEAVY_CURRENT)]);
+        plan.trunks = self.trunks_over(plan.width).filter(|&trunk| trunk <= limit).take(2).collect();
         for terminal in &mut plan.terminals {
             let draw: f64 = pads_of(terminal).map(|pad| draw_of(circuit, pad).0).sum();
             if draw > 0.0 && draw >= self.current.0 * HEAVY_SHARE {

@@ -22,7 +22,7 @@ const LEAST_GAIN: Nm = Nm::from_um(2000);
 /// The surcharges for a step on other nets' copper: to go round it where that is easy, and if that leads across pinned
 /// copper, wherever it can be done. Each try also shuns the pinned copper that the earlier ones met.
 const OVERLAPS: [u32; 4] = [12, 12, 40, 150];
-const PINNED_HISTORY: u32 = 200;
+const PINNED_HISTORY: u32 = 400;
 
 /// The rounds that the others get to make way for one link.
 const ROUNDS: u32 = 24;

@@ -10,7 +10,7 @@ use copperwave_board::{Board, Compromise, CompromiseKind, LayerId, LayerSet, Net
 use copperwave_circuit::{Intent, KeepOut, KeepOutKind};
 use copperwave_core::net::Plan;
 use copperwave_core::state::Router;
-use copperwave_grid::{Grid, Profile, Toll};
+use copperwave_grid::{Grid, Toll};
 use copperwave_layout::{Bins, Layout, Owner};
 
 use crate::planes::Zoning;
@@ -48,7 +48,8 @@ impl Reserves {
         for (zone, layer, toll) in &self.pours {
             board.zone(*zone).outline.iter().for_each(|region| grid.costs.cover(&grid.lattice, region, *layer, toll));
         }
-        let Some(Profile::Track { width, net }) = plan.profiles().first().copied() else { return };
+        let Some(commonest) = plan.profiles().first().copied() else { return };
+        let (net, width) = (commonest.net(), commonest.diameter());
         let via = (grid.lattice.via_layer(), board.via_size(net).diameter.half());
         for reserve in &self.all[..self.first_pour] {
             let is_slight = reserve.firmness == Firmness::Slight;

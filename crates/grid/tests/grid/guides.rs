@@ -6,7 +6,7 @@ use super::*;
 fn free_places(board: &Board, for_vias: bool) -> Vec<Point> {
     let layout = Layout::new(board);
     let grid = grid(&layout);
-    let cells = grid.cells(grid.map(profiles(board)[usize::from(for_vias)]).unwrap());
+    let cells = grid.cells(grid.map(profiles(board)[usize::from(for_vias)]).unwrap(), &layout);
     let is_free = |&node: &Node| cells.at(grid.lattice.size().site(node)).admits(Claimant::new(net(board, "A")));
     let layer = if for_vias { grid.lattice.via_layer() } else { FRONT };
     nodes(&layout, &grid.lattice, layer).filter(is_free).map(|node| grid.lattice.place(node)).collect()

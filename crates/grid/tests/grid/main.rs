@@ -41,17 +41,14 @@ fn net(board: &Board, name: &str) -> NetId {
 /// For a track and a via of the net `A`.
 fn profiles(board: &Board) -> [Profile; 2] {
     let net = net(board, "A");
-    [
-        Profile::Track { net, width: Nm::from_um(200) },
-        Profile::Via { net, via: ViaType::through(board, board.via_size(net)) },
-    ]
+    [Profile::track(net, Nm::from_um(200)), Profile::Via { net, via: ViaType::through(board, board.via_size(net)) }]
 }
 
 fn grid(layout: &Layout) -> Grid {
     let board = layout.board();
     let lattice = Lattice::new(board.bounds(), PITCH, Point::default(), board.layers.len());
     let mut grid = Grid::new(lattice, layout, &profiles(board));
-    grid.update(layout, &profiles(board).map(|it| (it, board.all_layers())), |_| true);
+    grid.update(layout, &profiles(board).map(|it| (it, board.all_layers())));
     grid
 }
 

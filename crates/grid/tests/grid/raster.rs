@@ -1,5 +1,5 @@
 use copperwave_board::{Copper, Track};
-use copperwave_grid::{Claim, Claimant, PadContact};
+use copperwave_grid::{Claimant, PadContact};
 
 use super::*;
 
@@ -20,7 +20,7 @@ fn a_cell_admits_copper_just_where_the_layout_does() {
     let layout = Layout::new(&board);
     let (grid, a) = (grid(&layout), Claimant::new(net(&board, "A")));
     for (profile, layer) in profiles(&board).into_iter().zip([FRONT, grid.lattice.via_layer()]) {
-        let (cells, mut blocked) = (grid.cells(grid.map(profile).unwrap()), 0);
+        let (cells, mut blocked) = (grid.cells(grid.map(profile).unwrap(), &layout), 0);
         for node in nodes(&layout, &grid.lattice, layer) {
             let admits = cells.at(grid.lattice.size().site(node)).admits(a);
             assert_eq!(admits, layout.is_clear(&profile.probe(&board, FRONT, grid.lattice.place(node))), "{node:?}");
@@ -36,7 +36,7 @@ fn a_step_between_free_cells_is_barred_if_it_would_graze_a_corner() {
     let board = board(&Vec::from_iter((0..25).map(|index| pad("B", place(index), "rect (at 0 0) (size 0.3 0.3)"))));
     let layout = Layout::new(&board);
     let (grid, a, mut barred) = (grid(&layout), net(&board, "A"), 0);
-    let (lattice, cells) = (&grid.lattice, grid.cells(grid.map(profiles(&board)[0]).unwrap()));
+    let (lattice, cells) = (&grid.lattice, grid.cells(grid.map(profiles(&board)[0]).unwrap(), &layout));
     let cell = |node| cells.at(lattice.size().index(node));
     for from in nodes(&layout, lattice, FRONT).filter(|&node| cell(node).admits(Claimant::new(a))) {
         for direction in (0..8).filter(|&direction| cell(from.stepped(direction)).admits(Claimant::new(a))) {
@@ -52,10 +52,11 @@ fn a_step_between_free_cells_is_barred_if_it_would_graze_a_corner() {
 #[test]
 fn a_site_knows_how_a_via_would_lie_to_its_own_pad() {
     let board = obstacles();
-    let grid = grid(&Layout::new(&board));
+    let layout = Layout::new(&board);
+    let grid = grid(&layout);
     let contact = |x: f64| {
         let node = grid.lattice.nearest(Point::from_mm(x, 6.43), grid.lattice.via_layer());
-        grid.cells(grid.map(profiles(&board)[1]).unwrap()).at(grid.lattice.size().site(node)).pad_contact()
+        grid.cells(grid.map(profiles(&board)[1]).unwrap(), &layout).at(grid.lattice.size().site(node)).pad_contact()
     };
     assert_eq!([8.11, 10.5].map(contact), [PadContact::SmallPad, PadContact::Clear]);
 }
@@ -68,7 +69,7 @@ fn a_claim_marks_the_cells_too_near_to_a_track_and_can_be_taken_back() {
     let ends = [Point::from_mm(3.03, 4.07), Point::from_mm(8.91, 7.13)];
     let copper = Copper::Track(Track::straight(b, FRONT, ends[0], ends[1], Nm::from_um(500)));
     let claimed = |grid: &Grid, layout: &Layout, net| {
-        let cell = |node| grid.cells(grid.map(profile).unwrap()).at(grid.lattice.size().index(node));
+        let cell = |node| grid.cells(grid.map(profile).unwrap(), layout).at(grid.lattice.size().index(node));
         let all = nodes(layout, &grid.lattice, FRONT);
         all.filter(|&node| cell(node).is_claimed_against(Claimant::new(net))).collect::<Vec<_>>()
     };
@@ -78,13 +79,14 @@ fn a_claim_marks_the_cells_too_near_to_a_track_and_can_be_taken_back() {
             .collect::<Vec<_>>()
     };
     let before = blocked(&grid, &layout);
-    layout.add(copper);
+    let id = layout.add(copper);
     let newly: Vec<_> = blocked(&grid, &layout).into_iter().filter(|node| !before.contains(node)).collect();
 
-    grid.claim(Claim { copper, bars_vias: true }, 1);
-    grid.update(&layout, &profiles(&board).map(|it| (it, board.all_layers())), |_| true);
+    grid.claim(copper, 1);
+    grid.update(&layout, &profiles(&board).map(|it| (it, board.all_layers())));
     assert!(!newly.is_empty() && claimed(&grid, &layout, a) == newly && claimed(&grid, &layout, b).is_empty());
-    grid.claim(Claim { copper, bars_vias: true }, -1);
-    grid.update(&layout, &profiles(&board).map(|it| (it, board.all_layers())), |_| true);
+    layout.remove(id);
+    grid.claim(copper, -1);
+    grid.update(&layout, &profiles(&board).map(|it| (it, board.all_layers())));
     assert!(claimed(&grid, &layout, a).is_empty());
 }

@@ -47,10 +47,7 @@ impl CopperMap {
         let mut map =
             Self { widths: vec![0; size.cells()], sites: vec![Site::Open; size.sites()], via_pitch: room.via_pitch() };
         for fill in poured.revived(router, room.net) {
-            lattice.inside(fill.region.edges(), |row, columns| {
-                let first = size.index(Node { layer: fill.layer, row, column: columns.start });
-                map.widths[first..][..columns.len()].fill(BROAD);
-            });
+            lattice.whole().inside(fill.region.edges(), fill.layer, |cells| map.widths[cells].fill(BROAD));
         }
         for part in router.layout().parts().filter(|part| part.net == Some(room.net) && part.role == Role::Copper) {
             map.draw(lattice, &part.shape, part.contact, matches!(part.owner, Owner::Pad(_)));
@@ -61,15 +58,17 @@ impl CopperMap {
     pub fn refuse(&mut self, lattice: &Lattice, misfit: Misfit) {
         match misfit {
             Misfit::Via(at) => self.refuse_vias(lattice, &Shape::disc(at, Nm::ZERO), lattice.pitch() * 2),
-            Misfit::Track(layer, a, b) => lattice.around_segment(a, b, lattice.pitch() / 2, layer, |node, _| {
-                let cell = &mut self.widths[lattice.size().index(node)];
-                *cell = REFUSED.max(*cell);
-            }),
+            Misfit::Track(layer, a, b) => {
+                lattice.whole().around_segment(a, b, lattice.pitch() / 2, layer, |node, _| {
+                    let cell = &mut self.widths[lattice.size().index(node)];
+                    *cell = REFUSED.max(*cell);
+                })
+            }
         }
     }
 
     fn refuse_vias(&mut self, lattice: &Lattice, shape: &Shape, gap: Nm) {
-        lattice.around_rect(shape.bounds().grown(gap), lattice.via_layer(), |node, place| {
+        lattice.whole().around_rect(shape.bounds().grown(gap), lattice.via_layer(), |node, place| {
             let site = &mut self.sites[lattice.size().site(node)];
             *site = if shape.distance_to(place) < gap.f64() { Site::Refused.max(*site) } else { *site };
         });
@@ -99,8 +98,8 @@ impl CopperMap {
                 }
             };
             match *shape {
-                Shape::Capsule { a, b, radius } => lattice.around_segment(a, b, radius + margin, layer, visit),
-                Shape::Polygon { .. } => lattice.around_rect(shape.bounds().grown(margin), layer, &mut visit),
+                Shape::Capsule { a, b, radius } => lattice.whole().around_segment(a, b, radius + margin, layer, visit),
+                Shape::Polygon { .. } => lattice.whole().around_rect(shape.bounds().grown(margin), layer, &mut visit),
             }
         }
     }

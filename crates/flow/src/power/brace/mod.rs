@@ -79,10 +79,7 @@ fn spans(router: &Router, power: &Power, net: NetId) -> Vec<Span> {
     let mut spans: Vec<_> = hot_loops.chain(capacitors).filter(|span| board.pad(span.from).net == Some(net)).collect();
     // A ring could put the load's current through a sense track.
     let senses = router.plan().net(net).terminals.iter().any(|terminal| terminal.load == Load::Sense);
-    if !power.has_whole_plane(router, net)
-        && !senses
-        && power.needs[net.index()].is_some_and(|need| need.carries_current)
-    {
+    if !senses && power.needs[net.index()].is_some_and(|need| need.carries_current) {
         let is_roomy = power.is_ground(net) || power.zoning.is_poured(net) || power.zoning.reference.is_none();
         let aim = if is_roomy { Aim::Mesh } else { Aim::Ring };
         spans.extend(neighbours(router, net).into_iter().map(|[from, to]| Span { from, to: vec![to], aim }));

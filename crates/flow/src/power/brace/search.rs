@@ -1,7 +1,7 @@
 //! The wave that runs through a net's own copper and may leave it at a price.
 
 use copperwave_board::{LayerId, Nm, PadId, Point, Rect};
-use copperwave_core::cost::{NetField, Prices};
+use copperwave_core::cost::{NetField, Prices, price_of};
 use copperwave_core::net::Relaxations;
 use copperwave_core::params::cost::BENDS;
 use copperwave_core::params::{DIAGONAL_STEP, STEP};
@@ -96,7 +96,7 @@ struct Waves<'w> {
 
 impl Waves<'_> {
     fn price_of(&self, length: f64) -> u32 {
-        (length * f64::from(STEP) / self.room.router.grid().lattice.pitch().f64()) as u32
+        price_of(&self.room.router.grid().lattice, Nm(length as i64))
     }
 
     fn centre(&self, pad: PadId) -> Point {
@@ -170,7 +170,9 @@ pub fn is_direct(room: &Room, map: &CopperMap, span: &Span) -> (bool, u64) {
 /// A way across a span that is enough better than the net's copper to be worth its new copper, and the cells expanded.
 pub fn better_way(room: &Room, map: &CopperMap, span: &Span) -> (Option<Path>, u64) {
     let (grid, mut waves) = (room.router.grid(), Waves { room, map, span, work: 0 });
-    let Some(field) = NetField::new(grid, room.plan(), Relaxations::NONE, &Prices::POLISH) else { return (None, 0) };
+    let Some(field) = NetField::new(grid, room.router.layout(), room.plan(), Relaxations::NONE, &Prices::POLISH) else {
+        return (None, 0);
+    };
     let limit = waves.price_of(waves.straight() * span.aim.terms().0 * 2.5 + DEAREST_DETOUR.f64());
     let is_new = |path: &Path| path.nodes.windows(2).any(|step| map.lacks(&grid.lattice, step[0], step[1]));
     let path = waves.run(Some(&field), limit).filter(is_new);

@@ -2,7 +2,7 @@
 
 use copperwave_board::{Fill, LayerId, LayerSet, Nm, Point, Rect};
 use copperwave_geometry::heading;
-use copperwave_grid::{Cells, Claimant, Lattice, Node};
+use copperwave_grid::{Cells, Claimant, Lattice};
 
 use super::Stitcher;
 use crate::power::own_copper::Poured;
@@ -121,13 +121,11 @@ impl<'m> PieceMap<'m> {
             for (number, piece) in
                 (1..).zip(&poured.pieces).filter(|(_, it)| it.fill.layer == layer && is_solid(it.fill))
             {
-                lattice.inside(piece.fill.region.edges(), |row, columns| {
-                    sites[size.site(Node { layer, row, column: columns.start })..][..columns.len()].fill(number);
-                });
+                lattice.whole().inside(piece.fill.region.edges(), LayerId(0), |run| sites[run].fill(number));
             }
             sites
         };
-        let vias = grid.map(room.plan().via_profile()).map(|map| grid.cells(map));
+        let vias = grid.map(room.plan().via_profile()).map(|map| grid.cells(map, room.router.layout()));
         Self { lattice, vias, claimant: Claimant::new(room.net), layers: layers.iter().map(of_layer).collect() }
     }
 

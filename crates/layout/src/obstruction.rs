@@ -92,7 +92,9 @@ impl Layout<'_> {
             same_net && role == Role::Copper && matches!(copper, Copper::Via(_)) && self.has_optional_rings(other);
         // Two vias that graze each other make a neck.
         let is_on_via = same_net && role == Role::Copper && matches!((copper, other), (Copper::Via(_), Item::Via(_)));
-        if (role == Role::Sealed || wakes_rings || (is_on_via && self.board().rules.minimums.connection > Nm::ZERO))
+        let rules = &self.board().rules;
+        let necks_count = || rules.minimums.connection > Nm::ZERO || rules.custom.has(Constraint::ConnectionWidth);
+        if (role == Role::Sealed || wakes_rings || (is_on_via && necks_count()))
             && let Some(layer) = (copper.layers() & layers).iter().next()
         {
             let limit = Limit { value: Nm::ZERO, ..self.board().hole_clearance(other, copper.item(), layer) };

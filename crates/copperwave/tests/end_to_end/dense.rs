@@ -100,3 +100,21 @@ fn one_net_crosses_a_free_pad_where_there_is_no_other_way() {
     assert_eq!(tracks_across("free", &ends("A", 7.0), physical, 1), 0);
     assert_eq!(tracks_across("free", &(ends("A", 7.0) + &ends("B", 13.0)), "", 1), 1);
 }
+
+#[test]
+fn a_track_is_searched_for_at_the_width_that_it_has_on_its_layer() {
+    let walls = [4.75, 15.25]
+        .map(|y| part(0, (10.0, y), "thru_hole rect (at 0 0) (size 1 9.8) (drill 0.3) (layers \"*.Cu\")", ""));
+    let pin = "thru_hole circle (at 0 0) (size 1.6 1.6) (drill 0.8) (layers \"*.Cu\")";
+    let board =
+        bare_board((20.0, 20.0), &(walls.concat() + &[3.0, 17.0].map(|x| part(1, (x, 10.0), pin, "A")).concat()));
+    let folder = Folder::new();
+    folder.write(
+        "board.kicad_pcb",
+        board.replacen("(2 \"B.Cu\"", "(4 \"In1.Cu\" signal) (6 \"In2.Cu\" signal) (2 \"B.Cu\"", 1),
+    );
+    let rule = |on, width| format!("(rule {on} (layer {on}) (constraint track_width (min {width}mm) (opt {width}mm)))");
+    folder.write("board.kicad_dru", format!("(version 1) {} {}", rule("outer", 0.6), rule("inner", 0.2)));
+    folder.run("route board.kicad_pcb -o out.kicad_pcb").exits(0);
+    assert!(folder.board("out.kicad_pcb").tracks.iter().any(|track| track.width == Nm::from_um(200)));
+}

@@ -3,6 +3,7 @@
 //! Nets may overlap at a price that rises each round, and places that stay in conflict grow dearer. Conflicts are found
 //! in exact geometry, so a round without any is a legal routing.
 
+mod batch;
 mod round;
 mod schedule;
 #[cfg(test)]

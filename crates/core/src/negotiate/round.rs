@@ -2,16 +2,15 @@
 
 use std::collections::VecDeque;
 
-use copperwave_board::{NetId, Rect};
+use copperwave_board::NetId;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
+use super::batch::{clash, in_turn, next_batch};
 use super::{Negotiation, Participant, schedule};
 use crate::conflicts::{ConflictGraph, NetConflicts};
 use crate::connect::connect;
 use crate::cost::Prices;
 use crate::net::Relaxations;
-use crate::params::negotiate::{BATCH, LOOK_AHEAD, NEIGHBOURHOOD};
 use crate::state::Router;
 
 impl Negotiation {
@@ -52,8 +51,8 @@ impl Negotiation {
             // The dearest go first, so that no thread is left with one of them at the end.
             jobs.sort_by_key(|(net, ..)| std::cmp::Reverse(router.net(*net).last_work));
             let view = router.view(&Vec::from_iter(jobs.iter().map(|&(net, ..)| net)));
-            let mut attempts = in_turn(jobs, |(net, kept, _)| {
-                let (prices, bounds) = (schedule::prices(&view, net, prices), schedule::bounds(&view, net));
+            let mut attempts = in_turn(jobs, |(net, (kept, has_holes), _)| {
+                let (prices, bounds) = (schedule::prices(&view, net, prices), schedule::bounds(&view, net, has_holes));
                 (net, connect(view, view.plan().net(net), kept.with_pinned_of(view.wiring(net)), &prices, bounds))
             });
             // A search that the clock cut short has ripped up more than it joined up.
@@ -83,32 +82,4 @@ impl Negotiation {
         }
         changed
     }
-}
-
-/// Whether two nets are likely to want the same room, as rivals do, and those of a bus. `extents` are round their pads.
-fn clash(router: &Router, conflicts: &ConflictGraph, extents: &FxHashMap<NetId, Rect>, nets: [NetId; 2]) -> bool {
-    let ([one, other], [ours, theirs]) = (nets, nets.map(|net| extents[&net]));
-    let is_alike = ours.min.distance(theirs.min).max(ours.max.distance(theirs.max)) < NEIGHBOURHOOD.f64();
-    // A net that is everywhere would always go alone.
-    let are_local = nets.iter().all(|&net| !router.plan().net(net).is_provisional);
-    conflicts.are_rivals(one, other) || (are_local && (is_alike || conflicts.are_neighbours(one, other)))
-}
-
-/// Nets of a batch do not see each other move, so those that clash go in different ones.
-fn next_batch(queue: &mut VecDeque<NetId>, clash: impl Fn(NetId, NetId) -> bool) -> Vec<NetId> {
-    let (mut batch, mut passed_over) = (Vec::new(), Vec::new());
-    while batch.len() < BATCH && passed_over.len() < LOOK_AHEAD {
-        let Some(net) = queue.pop_front() else { break };
-        if batch.iter().any(|&other| clash(net, other)) { passed_over.push(net) } else { batch.push(net) }
-    }
-    passed_over.into_iter().rev().for_each(|net| queue.push_front(net));
-    batch
-}
-
-/// Maps in parallel, with threads taking the jobs from the front. Results keep the order of the jobs.
-fn in_turn<J: Send, R: Send>(jobs: Vec<J>, work: impl Fn(J) -> R + Sync + Send) -> Vec<R> {
-    let mut results: Vec<_> =
-        jobs.into_iter().enumerate().par_bridge().map(|(index, job)| (index, work(job))).collect();
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

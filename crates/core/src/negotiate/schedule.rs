@@ -40,13 +40,11 @@ pub fn prices(router: &Router, net: NetId, base: Prices) -> Prices {
     }
 }
 
-pub fn bounds(router: &Router, net: NetId) -> Bounds {
+pub fn bounds(router: &Router, net: NetId, closes_holes: bool) -> Bounds {
     let (tries, margin) = (router.net(net).tries, router.plan().net(net).margin);
     let full = (margin.first + MARGIN_PER_TRY * i64::from(tries)).min(margin.widest);
     let is_brief = tries > TRIES_PER_FULL_MARGIN && !tries.is_multiple_of(TRIES_PER_FULL_MARGIN);
     let usual = margin.brief.filter(|_| is_brief).unwrap_or(full);
-    // The try was counted after the rip-up.
-    let closes_holes = rips_only_holes(router, tries.saturating_sub(1));
     Bounds { margin: if closes_holes { HOLE_MARGIN } else { usual }, ..Bounds::UNLIMITED }
 }
 
@@ -80,25 +78,21 @@ pub fn next_resort(router: &Router, net: NetId) -> Relaxations {
     }
 }
 
-fn rips_only_holes(router: &Router, tries: u32) -> bool {
-    effort(router, router.work()) > HASTY_EFFORT && tries >= 2 && !tries.is_multiple_of(TRIES_PER_WHOLE_BRANCH)
-}
-
-/// What stays of a net's wiring when it is ripped up.
-pub fn kept_wiring(router: &Router, net: NetId, conflicts: &NetConflicts) -> Wiring {
+/// What stays of a net's wiring when it is ripped up, and whether that lacks only holes round its conflicts.
+pub fn kept_wiring(router: &Router, net: NetId, conflicts: &NetConflicts) -> (Wiring, bool) {
     let (wiring, tries) = (router.wiring(net), router.net(net).tries);
     // A net's own rigid copper can be what walls it in.
     if router.process().is_some() && router.net(net).missing > 0 {
-        return Wiring::default();
+        return (Wiring::default(), false);
     }
     if conflicts.copper.is_empty() {
-        return wiring.clone();
+        return (wiring.clone(), false);
     }
-    if rips_only_holes(router, tries) {
-        return wiring.with_holes(&conflicts.places, NEARBY);
+    if effort(router, router.work()) > HASTY_EFFORT && tries >= 2 && !tries.is_multiple_of(TRIES_PER_WHOLE_BRANCH) {
+        return (wiring.with_holes(&conflicts.places, NEARBY), true);
     }
     if !(tries + 1).is_multiple_of(TRIES_PER_NEW_SHAPE) {
-        return wiring.without_branches_of(conflicts.copper.iter().copied());
+        return (wiring.without_branches_of(conflicts.copper.iter().copied()), false);
     }
     let bounds = |index: usize| {
         let (start, end) = wiring.copper[index].ends();
@@ -106,5 +100,5 @@ pub fn kept_wiring(router: &Router, net: NetId, conflicts: &NetConflicts) -> Wir
     };
     let around: Vec<_> = conflicts.copper.iter().map(|&index| bounds(index).grown(NEARBY)).collect();
     let is_near = |&index: &usize| around.iter().any(|area| area.overlaps(bounds(index)));
-    wiring.without_branches_of((0..wiring.copper.len()).filter(is_near))
+    (wiring.without_branches_of((0..wiring.copper.len()).filter(is_near)), false)
 }

@@ -2,7 +2,7 @@ use super::*;
 use crate::legalise::fill_in;
 use crate::net::{Wiring, is_pinned, pinned};
 use crate::workbench::{
-    FRONT, WIDTH, board, contested_gap, crossroads, draw, front_router, is_finished, lay, line, pads,
+    FRONT, WIDTH, board, contested_gap, crossroads, draw, front_router, is_finished, lay, line, pads, wall,
 };
 
 const TERMS: Terms = Terms { prices: Prices::FIRST, on_offer: None };
@@ -24,6 +24,17 @@ fn a_conflict_that_has_no_way_out_is_given_up_and_counted() {
     let nets = router.routed_nets();
     assert_eq!(Negotiation::new(&router, &nets, TERMS).run(&mut router, &mut []), 1);
     assert!(ConflictGraph::of(&router, &nets).are_rivals(nets[0], nets[1]));
+}
+
+#[test]
+fn the_nets_of_a_bus_see_each_other_in_their_first_round() {
+    let lines = [("A", 1.0), ("B", 2.5)].map(|(net, y)| pads(net, &[(2.0, y), (18.0, y)]));
+    let board = board(&[lines.concat(), wall((9.0, 0.0), (11.0, 4.0))]);
+    let mut router = front_router(&board);
+    let nets = router.routed_nets();
+    let (negotiation, none) = (Negotiation::new(&router, &nets, TERMS), ConflictGraph::of(&router, &[]));
+    Negotiation { overlap: 300.0, ..negotiation }.play_round(&mut router, &mut [], &none, nets.clone());
+    assert!(router.missing() == 0 && ConflictGraph::of(&router, &nets).is_empty());
 }
 
 /// Lays one net straight across the board in the first round.
@@ -61,8 +72,9 @@ fn a_net_that_keeps_losing_looks_further_and_may_neck_down() {
     let (board, [a, _]) = crossroads();
     let mut router = front_router(&board);
     let terms = Terms { on_offer: Some(Relaxations { neck_down: true, ..Relaxations::NONE }), ..TERMS };
-    let state =
-        |router: &Router| (schedule::bounds(router, a).margin, schedule::relaxations(router, a, &terms).neck_down);
+    let state = |router: &Router| {
+        (schedule::bounds(router, a, false).margin, schedule::relaxations(router, a, &terms).neck_down)
+    };
     let margin = router.plan().net(a).margin;
     assert_eq!(state(&router), (margin.first, false));
     (0..100).for_each(|_| router.count_try(a));

@@ -1,6 +1,7 @@
 //! Lee's wave (C. Y. Lee, 1961). It sees only cells and prices.
 
 mod breadth_first;
+mod front;
 mod labels;
 mod least_cost;
 mod queue;

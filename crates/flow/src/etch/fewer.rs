@@ -208,7 +208,7 @@ impl Annealer<'_, '_> {
     /// Rips up what the net collides with, and returns whose it was; `None` if some of it cannot be ripped up.
     /// The places grow dearer, so that the next try goes elsewhere.
     fn push_aside(&mut self, net: NetId) -> Option<Vec<NetId>> {
-        const HISTORY: u32 = 14;
+        const HISTORY: u32 = 56;
         let (router, mut rivals, mut cells) = (&*self.router, Vec::new(), Vec::new());
         for (index, obstruction) in router.conflicts(net) {
             rivals.push(rival(&obstruction).filter(|&other| other != net));

@@ -44,9 +44,15 @@ impl Group<'_> {
     pub fn even_out(&self, router: &mut Router) {
         let save = |router: &Router| router.checkpoint_of(self.free.iter().copied());
         let singles: Vec<_> = self.free.iter().copied().filter(|&net| self.pair_of(net).is_none()).collect();
-        while self.hasten_latest(router, &singles) {}
-        let plain = save(router);
+        let mut plain = save(router);
         let mut best = (self.meander_all(router), save(router));
+        if best.0 > Nm::ZERO {
+            router.restore(&plain);
+            while self.hasten_latest(router, &singles) {}
+            plain = save(router);
+            let excess = self.meander_all(router);
+            best = if excess < best.0 { (excess, save(router)) } else { best };
+        }
         for room in [None].into_iter().chain(ROOM_FOR_PAIRS.map(Some)) {
             if best.0 == Nm::ZERO || singles.is_empty() || router.clock().is_late() {
                 break;
@@ -85,7 +91,9 @@ impl Group<'_> {
             }
             router.replan(usual, router.wiring(net).clone());
             tidy::tidy(router, &[net]);
-            delay_along(router.layout(), path).is_some_and(|delay| delay < before - self.tolerance() / 4)
+            let own = self.matched.paths.iter().filter(|path| router.board().pad(path[0][0]).net == Some(net));
+            own.map(|path| delay_along(router.layout(), path))
+                .all(|it| it.is_some_and(|it| it < before - self.tolerance() / 4))
         })
     }
 

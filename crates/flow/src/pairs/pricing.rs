@@ -4,6 +4,7 @@ use copperwave_board::{Copper, LayerId, LayerSet, Nm, Point, Rect, Shape, Track}
 use copperwave_core::net::is_pinned;
 use copperwave_core::optimise::tidy::pad_crowding;
 use copperwave_core::params::STEP;
+use copperwave_core::params::cost::HISTORY_PER_SURCHARGE;
 use copperwave_core::state::Router;
 use copperwave_layout::{Layout, Obstruction, Owner, Role};
 
@@ -116,7 +117,7 @@ impl Pricing<'_> {
         let history = grid.costs.at(grid.lattice.size().index(grid.lattice.nearest(at, layer))).1;
         let toll = grid.costs.mean_toll(&grid.lattice, (at, at), layer, self.pair.nets[0]) / f64::from(STEP);
         let history = f64::from(history) / f64::from(STEP);
-        toll + history / 4.0 + overlap * (1.0 + history)
+        toll + history / f64::from(HISTORY_PER_SURCHARGE) + overlap * (1.0 + history)
     }
 }
 

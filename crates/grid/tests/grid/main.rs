@@ -3,6 +3,7 @@
 mod costs;
 mod guides;
 mod raster;
+mod tiles;
 
 use std::path::Path;
 

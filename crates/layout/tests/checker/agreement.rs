@@ -29,6 +29,18 @@ static BOARDS: LazyLock<[Board; 2]> = LazyLock::new(|| {
     ["", RULES].map(|rules| try_read(framed(&items.concat()), "", rules).unwrap().board)
 });
 
+#[test]
+fn a_new_via_does_not_graze_one_of_its_net_where_necks_count() {
+    let is_clear = |least: f64, x: f64| {
+        let project = format!(r#"{{"board": {{"design_settings": {{"rules": {{"min_connection": {least}}}}}}}}}"#);
+        let board = try_read(framed(&via("10 10", "A")), &project, "").unwrap().board;
+        let old = board.vias[0];
+        let at = old.at + Point::from_mm(old.diameter.mm() + x, 0.0);
+        Layout::new(&board).is_clear(&Copper::Via(copperwave_board::Via { at, ..old }))
+    };
+    assert_eq!([is_clear(0.0, -0.005), is_clear(0.15, -0.005), is_clear(0.15, 0.02)], [true, false, true]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -7,7 +7,7 @@ use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, Track};
 use copperwave_geometry::{heading, is_between};
 use copperwave_layout::{FillIndex, Layout, Owner, Role};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The cosines over which two tracks meet at an acute angle, and set off the same way.
 const ACUTE: f64 = 0.01;
@@ -43,13 +43,14 @@ pub fn blunt(layout: &Layout, fills: &[Fill], tracks: &mut Vec<Track>) {
             || bounds.iter().any(|it| it.min.or(it.max).is_some())
     };
     let of_one_layer = |tracks: &[Track]| {
+        if tracks[0].net.is_none_or(is_ruled) {
+            return tracks.to_vec();
+        }
         let (mut sheet, mut mended) = (Sheet { layout, fills, tracks: tracks.to_vec() }, Vec::new());
+        sheet.drop_repeats();
         for _ in 0..ROUNDS {
-            let forks = sheet.acute_forks();
             let count = mended.len();
-            if !forks.is_empty() && !tracks[0].net.is_none_or(is_ruled) {
-                mended.extend(forks.into_iter().filter(|&at| sheet.mend(at)));
-            }
+            mended.extend(sheet.acute_forks().into_iter().filter(|&at| sheet.mend(at)));
             if mended.len() == count {
                 break;
             }
@@ -89,6 +90,13 @@ fn both_ways(index: usize, track: Track) -> impl Iterator<Item = Leg> {
 impl Sheet<'_> {
     fn legs(&self) -> impl Iterator<Item = Leg> {
         self.tracks.iter().enumerate().flat_map(|(index, &track)| both_ways(index, track))
+    }
+
+    /// The copper stays the same, so unlike `merge` this is safe in pads and for thermal spokes.
+    fn drop_repeats(&mut self) {
+        let mut seen = FxHashSet::default();
+        self.tracks
+            .retain(|it| !seen.contains(&(it.end, it.start, it.width)) && seen.insert((it.start, it.end, it.width)));
     }
 
     fn acute_forks(&self) -> Vec<Point> {
@@ -273,6 +281,19 @@ mod tests {
     fn a_track_that_lies_on_another_is_merged_with_it() {
         let lines = blunted(200, &[[(0.0, 0.0), (2.0, 0.0)], [(0.0, 0.0), (1.0, 0.0)], [(2.0, 0.0), (0.0, 0.0)]]);
         assert_eq!(lines.iter().map(|[from, to]| (from.0 - to.0).abs()).sum::<f64>(), 2.0, "{lines:?}");
+    }
+
+    #[test]
+    fn a_track_laid_twice_between_two_pads_is_kept_once() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/pogo.kicad_pcb");
+        let board = copperwave_import::load(path.as_ref()).unwrap().board;
+        let one = board.pads.iter().find(|pad| pad.net.is_some()).unwrap();
+        let other = board.pads.iter().rfind(|pad| pad.net == one.net).unwrap();
+        let track = |from, to| Track::straight(one.net.unwrap(), LayerId(0), from, to, Nm::from_um(200));
+        let (there, back) = (track(one.position, other.position), track(other.position, one.position));
+        let mut tracks = vec![there, back, there];
+        blunt(&Layout::new(&board), &[], &mut tracks);
+        assert_eq!(tracks, [there]);
     }
 
     #[test]

@@ -3,10 +3,13 @@ import path from "node:path";
 import { expect, type Page } from "@playwright/test";
 import { zipSync } from "fflate";
 import { giant } from "../tools/boards.ts";
-import { drop, fixture, press, route, routing, saveZip } from "../tools/drive.ts";
+import { drop, fixture, launchOptions, press, route, routing, saveZip } from "../tools/drive.ts";
 import { folderWith, test } from "./harness.ts";
 
 const MARKUP = "</script><img src=x onerror=alert(1)>";
+
+// A board that fills a browser's 4 GB takes minutes to do so. This browser gives 256 MB, in pages of 64 kB.
+test.use({ launchOptions: { ...launchOptions(), args: ["--js-flags=--wasm-max-mem-pages=4096"] } });
 
 async function expectToGoOnWorking(page: Page): Promise<void> {
   await route(page, fixture("timer"));

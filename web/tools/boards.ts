@@ -27,7 +27,7 @@ export function tangle(): Files {
   return board("tangle", [2 * side + 4, 2 * side + 4], 0, pads);
 }
 
-/** Its grid is within the router's limit. Each width of track needs a map of over 350 MB, and a browser allows 4 GB. */
+/** Its grid is within the router's limit, and routing it takes over 400 MB. */
 export function giant(): Files {
   const widths = Array.from({ length: 20 }, (_, index) => (20 + 5 * index) / 100);
   const pads = widths.flatMap((_, net) => [5, 930].map((at): Pad => [at + 3 * net, at, `N${net}`]));

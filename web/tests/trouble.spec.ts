@@ -8,7 +8,7 @@ import { folderWith, test } from "./harness.ts";
 
 const MARKUP = "</script><img src=x onerror=alert(1)>";
 
-// A board that fills a browser's 4 GB takes minutes to do so. This browser gives 256 MB, in pages of 64 kB.
+// A board that fills a browser's 4 GB is slow to do so. This browser gives 256 MB, in pages of 64 kB.
 test.use({ launchOptions: { ...launchOptions(), args: ["--js-flags=--wasm-max-mem-pages=4096"] } });
 
 async function expectToGoOnWorking(page: Page): Promise<void> {

@@ -20,6 +20,8 @@ const DOUBT: Nm = Nm::from_um(2);
 
 const SHORTEST_STRIDE: Nm = Nm::from_um(25);
 
+const BESIDE_TIP: Nm = Nm::from_um(1);
+
 /// The sine of the least turn at a corner of a round tip. The curves round pads and tracks turn the other way.
 const TIP_TURN: f64 = 0.2;
 
@@ -135,6 +137,9 @@ impl Sheet<'_> {
             self.parts.iter().flat_map(|part| round_shape(&part.shape, Nm::ZERO, OUTLINE_ERROR)).collect();
         rings.extend(self.fills.iter().flat_map(|fill| polygon::tidy(std::slice::from_ref(&fill.region))));
         let is_rough = aim == Aim::Refill && self.is_thinned_twice(board);
+        let is_custom = |part: &&&Part| matches!(layout.item(part.owner), Item::Pad(pad) if pad.copper_on(layer).is_some_and(|it| it.custom));
+        let custom: Vec<_> = self.parts.iter().filter(is_custom).collect();
+        let is_on_custom_pad = |at| custom.iter().any(|part| part.shape.distance_to(at) <= 2.0 * OUTLINE_ERROR.f64());
         let mut necks: Vec<Neck> = Vec::new();
         for region in polygon::union(&rings) {
             for &(&width, &is_error) in &widths {
@@ -148,7 +153,8 @@ impl Sheet<'_> {
                                 .range(at - reach..=at + reach)
                                 .any(|end| end.distance(at) <= stride.f64() / 2.0)
                     };
-                    narrow_spans(&with_corners_every(stride, &region), width - tolerance(board) + DOUBT, may_be_dented)
+                    let marked = with_corners_every(stride, &region, is_on_custom_pad);
+                    narrow_spans(&marked, width - tolerance(board) + DOUBT, may_be_dented)
                 } else {
                     narrow_spans(&region, width - tolerance(board), |_| false)
                 };
@@ -204,12 +210,17 @@ impl Sheet<'_> {
     }
 }
 
-/// KiCad measures from corner to corner, and its polygons may have one anywhere along a side.
-fn with_corners_every(stride: Nm, region: &Region) -> Region {
+/// KiCad measures from corner to corner, and its polygons may have one anywhere along a side. Where it has rounded a
+/// sharp corner, as it does on custom pads, there is one right beside it, which looks through the tip at what lies beyond.
+fn with_corners_every(stride: Nm, region: &Region, is_rounded: impl Fn(Point) -> bool) -> Region {
     let divided = |ring: &[Point]| {
         let marks = polygon::edges(ring).flat_map(|(a, b)| {
-            let count = a.distance(b) as i64 / stride.0 + 1;
-            (0..count).map(move |index| a.part_way(b, index, count))
+            let (length, count) = (a.distance(b) as i64, a.distance(b) as i64 / stride.0 + 1);
+            let beside = |from: Point, to: Point| {
+                (length > stride.0 && is_rounded(from)).then(|| from.part_way(to, BESIDE_TIP.0, length))
+            };
+            let between = (1..count).map(move |index| a.part_way(b, index, count));
+            [Some(a), beside(a, b)].into_iter().flatten().chain(between).chain(beside(b, a))
         });
         marks.collect()
     };

@@ -306,6 +306,17 @@ fn a_strip_between_two_zones_of_one_net_may_crack_off_as_a_neck() {
 }
 
 #[test]
+fn a_track_that_pinches_a_pour_takes_another_way() {
+    let others = part(3, (10.0, 9.4), ON_FRONT, "X") + &part(4, (10.0, 13.0), ON_FRONT, "G");
+    let pour = zone("G", "F.Cu", "(connect_pads yes (clearance 0.5))", WHOLE_BOARD);
+    let folder = folder_with(&[ends(ON_FRONT), others, pour]);
+    assert!(gap(&routed_in(&folder, ""), FRONT, (10.0, 7.5)) < 0.01);
+    let rule = r#"(rule r (severity error) (condition "A.NetName == 'G'") (constraint connection_width (min 1mm)))"#;
+    folder.write("board.kicad_dru", format!("(version 1) {rule}"));
+    assert!(gap(&routed_in(&folder, ""), FRONT, (10.0, 7.5)) > 0.2);
+}
+
+#[test]
 fn a_hatch_whose_necks_cannot_be_foreseen_is_not_claimed() {
     let hatch = "(fill yes (mode hatch) (hatch_thickness 1) (hatch_gap 1.5))";
     let folder = folder_with(&[ends(PIN), zone("S", "F.Cu", hatch, WHOLE_BOARD)]);

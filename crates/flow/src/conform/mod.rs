@@ -19,7 +19,7 @@ use copperwave_core::cost::Prices;
 use copperwave_core::net::{NetPlan, Plan, Wiring};
 use copperwave_core::optimise::{improve, tidy};
 use copperwave_core::state::Router;
-use copperwave_pour::{Refill, foresee_refill, necks, necks_after_refill};
+use copperwave_pour::{Neck, Refill, foresee_refill, necks, necks_after_refill};
 
 pub use segments::cut_long_segments;
 pub use widths::LocalWidths;
@@ -28,6 +28,9 @@ use crate::planes::Zoning;
 use crate::pours::{Fills, feed};
 
 const MENDING_ROUNDS: usize = 4;
+
+/// In one round. Each costs two fills of the whole board.
+const MOST_DIVERSIONS: usize = 4;
 
 /// Lets a net branch only in pads if its tracks could not fork at the angle that a rule asks for.
 pub fn adapt(board: &Board, plan: &mut Plan) {
@@ -95,7 +98,22 @@ fn mend(router: &mut Router, fills: &mut Fills, foreseen: Option<&[Fill]>) -> bo
     if has_withdrawn {
         dead_ends::drop_all(router, fills);
     }
-    has_laid || has_withdrawn
+    has_laid || has_withdrawn || divert_tracks(router, fills, &left)
+}
+
+/// Stops at the first change that leaves fewer necks, and returns whether there was one. A length that a rule asks for
+/// would be lost.
+fn divert_tracks(router: &mut Router, fills: &mut Fills, left: &[Neck]) -> bool {
+    let clock = router.clock();
+    let tried = if left.is_empty() || !router.board().length_rules().is_empty() { 0 } else { MOST_DIVERSIONS };
+    left.iter().take(tried).take_while(|_| !clock.has_run_out()).any(|neck| {
+        let has_fewer = |router: &Router, pieces: &[Fill]| {
+            let refill = foresee_refill(router.layout(), pieces, || clock.is_overdue());
+            let later = refill.fills().map(|foreseen| necks_after_refill(router.layout(), foreseen).len());
+            later.is_some_and(|later| later + necks(router.layout(), pieces, Severity::Error).len() < left.len())
+        };
+        fills.change_if(router, |router| necks::divert_track(router, neck, left), has_fewer)
+    })
 }
 
 fn has_shape_rules(router: &Router) -> bool {

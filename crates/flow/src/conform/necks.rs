@@ -1,8 +1,13 @@
 //! Lays a track through each neck that is too narrow, since KiCad measures a net's copper as one. Where there is
-//! no room for one, the spare via that pinches the fill goes.
+//! no room for one, the spare via that pinches the fill goes, or the track that does so takes another way.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, Fill, LayerId, LayerSet, NetId, Nm, Point, Rect, Track};
+use copperwave_board::{Copper, Fill, LayerId, LayerSet, NetId, Nm, Point, Rect, Shape, Track};
+use copperwave_core::cost::Prices;
+use copperwave_core::legalise::fill_in;
+use copperwave_core::net::is_pinned;
+use copperwave_core::optimise::tidy;
+use copperwave_core::params::legalise::FAULT_HISTORY;
 use copperwave_core::state::Router;
 use copperwave_geometry::heading;
 use copperwave_layout::{FillIndex, Role};
@@ -11,8 +16,8 @@ use copperwave_pour::Neck;
 /// The track is lengthened in steps of a quarter of its width, and at most this far each way.
 const LONGEST_HALF: Nm = Nm::from_um(15_000);
 
-/// A via further than this from a neck has no part in it.
-const VIA_REACH: Nm = Nm::from_um(1500);
+/// Copper further than this from a neck has no part in it.
+const REACH: Nm = Nm::from_um(1500);
 
 /// Leaves the necks that have no room for a track. Returns whether any was laid.
 pub(super) fn widen(router: &mut Router, fills: &[Fill], necks: &mut Vec<Neck>) -> bool {
@@ -38,13 +43,46 @@ pub(super) fn withdraw_vias(router: &mut Router, necks: &[Neck]) -> bool {
     let vias: Vec<_> = fittings.filter(|(_, copper)| matches!(copper, Copper::Via(_))).collect();
     let nearest = |neck: &Neck| {
         let by_distance = vias.iter().map(|&via| (Nm::round(via.1.ends().0.distance(neck.finding.place)), via));
-        by_distance.min().filter(|&(distance, _)| distance < VIA_REACH).map(|(_, via)| via)
+        by_distance.min().filter(|&(distance, _)| distance < REACH).map(|(_, via)| via)
     };
     let withdrawn: Vec<_> = necks.iter().filter_map(nearest).collect();
     for &(net, via) in &withdrawn {
         router.refit(net, router.fittings(net).iter().copied().filter(|&other| other != via).collect());
     }
     !withdrawn.is_empty()
+}
+
+/// Reroutes the branch of a plain signal that is nearest to a neck, further from that and from `all` others. Returns
+/// whether there was one, and it is whole again.
+pub(super) fn divert_track(router: &mut Router, neck: &Neck, all: &[Neck]) -> bool {
+    let (place, Some(layer)) = (neck.finding.place, neck.finding.layer) else { return false };
+    let is_plain = |&net: &NetId| {
+        Some(net) != neck.net
+            && router.plan().net(net).trunks.is_empty()
+            && router.fittings(net).is_empty()
+            && !router.wiring(net).tracks().any(|track| is_pinned(Item::Track(track)))
+    };
+    let tracks = router.routed_nets().into_iter().filter(is_plain).flat_map(|net| {
+        router.wiring(net).copper.iter().enumerate().filter_map(move |(index, copper)| match copper {
+            Copper::Track(track) if track.layer == layer => {
+                Some((Nm::round(copper.shape().distance_to(place)) + track.width / 2, net, index))
+            }
+            _ => None,
+        })
+    });
+    let Some((distance, net, index)) = tracks.min().filter(|&(distance, ..)| distance < REACH) else { return false };
+    let (lattice, missing, mut cells) = (&router.grid().lattice, router.net(net).missing, Vec::new());
+    for neck in all.iter().filter(|neck| neck.finding.layer == Some(layer)) {
+        let lack = neck.finding.fault.required().unwrap_or_default() - Nm::round(neck.span[0].distance(neck.span[1]));
+        let shunned = Shape::disc(neck.finding.place, distance + lack + lattice.pitch());
+        let visit = |node, at| cells.extend(shunned.contains(at).then_some(node));
+        lattice.whole().around_rect(shunned.bounds(), layer, visit);
+    }
+    router.add_history(&cells, FAULT_HISTORY);
+    router.rewire(net, router.wiring(net).without_branches_of([index]));
+    fill_in(router, &[net], &Prices::FIRST);
+    tidy::end_on_anchors(router, &[net]);
+    router.net(net).missing <= missing && super::reshape::fault_count(router, net) == 0
 }
 
 fn through(router: &Router, net: NetId, neck: &Neck, fills: &[(&Fill, FillIndex)]) -> Option<Track> {

@@ -27,11 +27,21 @@ impl<'a> Fills<'a> {
 
     /// Makes a change and fills again, unless it returns false or more is open afterwards. Returns whether it stands.
     pub fn change(&mut self, router: &mut Router, change: impl FnOnce(&mut Router) -> bool) -> bool {
+        self.change_if(router, change, |_, _| true)
+    }
+
+    /// The same where the new fills must also pass a test.
+    pub fn change_if(
+        &mut self,
+        router: &mut Router,
+        change: impl FnOnce(&mut Router) -> bool,
+        is_good: impl FnOnce(&Router, &[Fill]) -> bool,
+    ) -> bool {
         let open_before = open_count(router, &self.pieces);
         router.transaction(|router| {
             let pieces = change(router).then(|| self.filler.fill(router.layout()));
             let whole = pieces.filter(|pieces| !self.filler.gave_up() && open_count(router, pieces) <= open_before);
-            whole.map(|pieces| self.adopt(router, pieces)).is_some()
+            whole.filter(|pieces| is_good(router, pieces)).map(|pieces| self.adopt(router, pieces)).is_some()
         })
     }
 

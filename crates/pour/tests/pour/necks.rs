@@ -1,11 +1,11 @@
 //! The gaps between two parts of a fill that KiCad takes for necks.
 
 use copperwave_board::rules::{Check, Severity};
-use copperwave_board::{Board, Copper, Fill, Nm, Region, Zone, ZoneId};
+use copperwave_board::{Board, Copper, Fill, Nm, PadJoin, Region, Shape, Zone, ZoneId};
 use copperwave_layout::Layout;
 use copperwave_pour::{foresee_refill, necks, necks_after_refill};
 
-use crate::boards::{FRONT, GROUND, Place, SIGNAL, at, rectangle, square_board, square_pad, zone};
+use crate::boards::{FRONT, GROUND, Place, SIGNAL, at, rectangle, square_board, square_pad, tracks, zone};
 use crate::poured;
 
 fn strict_board() -> Board {
@@ -46,4 +46,20 @@ fn two_round_tips_may_make_a_neck_only_under_the_zone_of_another_net() {
     assert_eq!(count(&board), 0);
     board.zones.push(Zone { priority: 1, ..zone(SIGNAL, (15.0, 2.0), (18.0, 5.0)) });
     assert_eq!(count(&board), 1);
+}
+
+#[test]
+fn the_gap_round_a_custom_pad_is_a_neck_where_a_sharp_corner_looks_across_it() {
+    let mut board = strict_board();
+    board.zones[0].clearance = Nm::from_um(180);
+    let mut pad = square_pad(GROUND, (10.0, 10.0));
+    let ring = [(9.3, 9.5), (10.7, 9.5), (10.5, 10.5), (9.5, 10.5)].map(at).into();
+    (pad.zone_join, pad.copper[0].shapes) = (Some(PadJoin::None), vec![Shape::Polygon { ring, radius: Nm::ZERO }]);
+    board.pads.push(pad);
+    let mut has_neck = |is_custom| {
+        board.pads[1].copper[0].custom = is_custom;
+        let (layout, fills) = poured(&board, &tracks(GROUND, &[(10.0, 10.0), (10.0, 12.0)]));
+        !necks(&layout, &fills, Severity::Error).is_empty()
+    };
+    assert_eq!([false, true].map(&mut has_neck), [false, true]);
 }

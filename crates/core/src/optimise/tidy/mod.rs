@@ -45,6 +45,11 @@ pub fn straighten(router: &mut Router, nets: &[NetId]) {
     improve(router, nets, widen::widen_necks);
 }
 
+/// Carries each track on to its pad's centre, and leaves its course as it is.
+pub fn end_on_anchors(router: &mut Router, nets: &[NetId]) {
+    apply(router, nets, &[anchor::end_on_anchors]);
+}
+
 /// Moves tracks apart until they have `comfort` beyond the clearance, or share their channel evenly.
 pub fn spread(router: &mut Router, nets: &[NetId], comfort: Nm) {
     for _ in 0..SPREAD_ROUNDS {

@@ -1,13 +1,13 @@
 //! What there is to say about a routed board. The exact check decides what is open; the router only explains it.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeMap;
 
 use copperwave_board::rules::{Check, Item, Severity};
-use copperwave_board::{Board, CompromiseKind, LayerId, NetId, Routing};
+use copperwave_board::{Board, CompromiseKind, Fill, LayerId, NetId, Routing};
 use copperwave_flow::Outcome;
 use copperwave_layout::{Connectivity, Fault, Finding, Layout, Origin, check};
-use copperwave_pour::{Filler, Starved, foresee_refill, starved_thermals, with_unforeseen_necks};
+use copperwave_pour::{Filler, Refill, Starved, foresee_refill, starved_thermals, with_unforeseen_necks};
 use copperwave_report::{Kind, Remark, likely_slips};
 
 use crate::choice::Choice;
@@ -20,12 +20,14 @@ pub fn remarks(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vette
     let faults = faults.map(|finding| (finding.origin(), remark(board, finding, choice)));
     // Warnings that the board came with are for `check` to list.
     remarks.extend(faults.filter(|(origin, said)| said.kind != Kind::Warning || *origin == Origin::Added).map(|f| f.1));
-    remarks.extend(newly_bared(board, &vetted.findings).map(|finding| remark(board, &finding, choice)));
-    remarks.extend(starved(board, choice, &vetted.starved));
+    let before = Unrouted::new(board);
+    remarks.extend(newly_bared(&before, &vetted.findings).iter().map(|finding| remark(board, finding, choice)));
+    remarks.extend(starved(&before, choice, &vetted.starved));
     if let Some(later) = &vetted.after_refill {
-        let faults = later.findings.iter().map(|finding| remark(board, finding, choice));
+        let bared = newly_bared(&before, &later.bared);
+        let faults = later.findings.iter().chain(&bared).map(|finding| remark(board, finding, choice));
         let foreseen = |said: Remark| Remark { text: format!("after a refill in KiCad, {}", said.text), ..said };
-        remarks.extend(faults.chain(starved(board, choice, &later.starved)).map(foreseen));
+        remarks.extend(faults.chain(starved(&before, choice, &later.starved)).map(foreseen));
     }
     remarks.extend((outcome.unfilled || vetted.after_refill.is_none()).then(|| Remark {
         remedy: Some("route again with more time, or fill the zones in KiCad and run its check".to_owned()),
@@ -121,35 +123,42 @@ fn etching(board: &Board, copper: LayerId, routing: &Routing) -> Vec<Remark> {
     remarks
 }
 
-/// A fill under another net's opening in the solder mask is the designer's to cure, unless only the new copper has
-/// kept that piece of it from going as an island.
-fn newly_bared(board: &Board, findings: &[Finding]) -> impl Iterator<Item = Finding> {
-    let before = LazyCell::new(|| {
-        let layout = Layout::new(board);
-        check(&layout, &Filler::new(&layout).fill(&layout))
-    });
-    let is_error = board.rules.severities.of(Check::MaskBridge) == Severity::Error;
-    let bared = findings
-        .iter()
-        .filter(move |found| is_error && (found.check, found.origin()) == (Check::MaskBridge, Origin::Fill));
-    let new =
-        bared.filter(move |found| !before.iter().any(|old| (old.check, old.subjects) == (found.check, found.subjects)));
-    new.map(|found| Finding { severity: Severity::Error, ..found.clone() })
+/// The board as it came, to tell what the new copper is to blame for. It is filled only when that is asked.
+struct Unrouted<'b> {
+    board: &'b Board,
+    filled: OnceCell<(Layout<'b>, Vec<Fill>, Refill)>,
+}
+
+impl<'b> Unrouted<'b> {
+    fn new(board: &'b Board) -> Self {
+        Self { board, filled: OnceCell::new() }
+    }
+
+    /// What `find` finds with its fills as they would be written, and after a refill.
+    fn with_either_fill<T>(&self, find: impl Fn(&Layout, &[Fill]) -> Vec<T>) -> Vec<T> {
+        let (layout, fills, refill) = self.filled.get_or_init(|| {
+            let layout = Layout::new(self.board);
+            let fills = Filler::new(&layout).fill(&layout);
+            let refill = foresee_refill(&layout, &fills, || false);
+            (layout, fills, refill)
+        });
+        refill.fills().into_iter().chain([&fills[..]]).flat_map(|fills| find(layout, fills)).collect()
+    }
+}
+
+/// A fill under another net's opening in the solder mask is the designer's to cure, unless that piece of it is there
+/// only for the new copper.
+fn newly_bared(before: &Unrouted, findings: &[Finding]) -> Vec<Finding> {
+    let old = LazyCell::new(|| before.with_either_fill(check));
+    let is_error = before.board.rules.severities.of(Check::MaskBridge) == Severity::Error;
+    let bared = findings.iter().filter(|found| is_error && found.bares_fill());
+    let new = bared.filter(|found| !old.iter().any(|old| (old.check, old.subjects) == (found.check, found.subjects)));
+    new.map(|found| Finding { severity: Severity::Error, ..found.clone() }).collect()
 }
 
 /// A starved thermal counts against the run if its net was chosen, or if the new copper starved it.
-fn starved(board: &Board, choice: &Choice, starved: &[Starved]) -> Vec<Remark> {
-    let before = LazyCell::new(|| {
-        let layout = Layout::new(board);
-        let fills = Filler::new(&layout).fill(&layout);
-        let refill = foresee_refill(&layout, &fills, || false);
-        refill
-            .fills()
-            .into_iter()
-            .chain([&fills[..]])
-            .flat_map(|fills| starved_thermals(&layout, fills))
-            .collect::<Vec<_>>()
-    });
-    let counts = |starved: &Starved| choice.includes(board.pad(starved.pad).net) || !before.contains(starved);
+fn starved(before: &Unrouted, choice: &Choice, starved: &[Starved]) -> Vec<Remark> {
+    let (board, old) = (before.board, LazyCell::new(|| before.with_either_fill(starved_thermals)));
+    let counts = |starved: &Starved| choice.includes(board.pad(starved.pad).net) || !old.contains(starved);
     starved.iter().map(|starved| starved_remark(board, starved, counts(starved))).collect()
 }

@@ -23,6 +23,8 @@ pub struct Vetted {
 #[derive(Debug, Default)]
 pub struct AfterRefill {
     pub findings: Vec<Finding>,
+    /// Fills under openings in the solder mask, which are errors only if the board did not come with them.
+    pub bared: Vec<Finding>,
     pub starved: Vec<Starved>,
 }
 
@@ -56,11 +58,12 @@ pub fn vet(board: &Board, mut routing: Routing, mut refill: Refill) -> Vetted {
 
 impl AfterRefill {
     fn of(layout: &Layout, fills: &[Fill], known: &[Finding], known_starved: &[Starved]) -> Self {
+        let board = layout.board();
         let errors = || {
             // Only a filler that reads the rules otherwise than the check does leaves too little clearance.
-            let exact = if layout.board().rules.custom.misleads_filler() { check } else { open_connections };
-            let mut findings = exact(layout, fills);
-            findings.retain(|found| matches!(found.origin(), Origin::Added | Origin::Unrouted));
+            let may_break_more = board.rules.custom.misleads_filler() || !board.mask_openings.is_empty();
+            let mut findings = if may_break_more { check(layout, fills) } else { open_connections(layout, fills) };
+            findings.retain(|found| matches!(found.origin(), Origin::Added | Origin::Unrouted) || found.bares_fill());
             findings.extend(necks_after_refill(layout, fills).into_iter().map(|neck| neck.finding));
             findings
         };
@@ -69,9 +72,11 @@ impl AfterRefill {
             (Fault::Open { net, .. }, Fault::Open { net: other_net, .. }) => net == other_net,
             _ => (one.check, one.subjects) == (other.check, other.subjects) && other.is_routing_error(),
         };
+        let mut bared: Vec<_> = findings.extract_if(.., |found| found.bares_fill()).collect();
+        bared.retain(|found| !known.iter().any(|other| (other.check, other.subjects) == (found.check, found.subjects)));
         findings.retain(|found| found.is_routing_error() && !known.iter().any(|other| are_alike(found, other)));
         starved.retain(|new| !known_starved.iter().any(|old| (old.pad, old.layer) == (new.pad, new.layer)));
-        Self { findings, starved }
+        Self { findings, bared, starved }
     }
 }
 

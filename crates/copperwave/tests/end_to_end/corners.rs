@@ -339,6 +339,19 @@ fn a_fill_is_bared_by_the_opening_of_a_ring_that_no_track_brings_back() {
 }
 
 #[test]
+fn a_lower_zone_may_be_bared_only_beside_a_new_track() {
+    let opened_in_front = r#"smd rect (at 0 0) (size 1 1) (layers "B.Cu" "F.Mask")"#;
+    let others = part(3, (10.0, 8.5), opened_in_front, "X") + &part(4, (3.0, 13.0), ON_FRONT, "G");
+    let route = |lower_clearance: f64| {
+        let lower = zone("G", "F.Cu", &format!("(connect_pads yes (clearance {lower_clearance}))"), WHOLE_BOARD);
+        let upper = zone("G", "F.Cu", "(priority 1) (connect_pads yes (clearance 0.5))", WHOLE_BOARD);
+        folder_with(&[ends(ON_FRONT), others.clone(), lower, upper]).run("route board.kicad_pcb")
+    };
+    route(0.5).exits(0);
+    route(0.2).exits(1).says("after a refill in KiCad, zone [G] shares a solder mask opening");
+}
+
+#[test]
 fn two_vias_that_graze_each_other_make_a_neck() {
     let via = |x: f64| format!(r#"(via (at {x} 7.5) (size 0.8) (drill 0.3) (layers "F.Cu" "B.Cu") (net "S"))"#);
     let folder = folder_with(&[via(10.0), via(10.795)]);

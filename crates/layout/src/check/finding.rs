@@ -125,6 +125,11 @@ impl Finding {
         }
     }
 
+    /// Whether it is about a fill under an opening in the solder mask that the board came with.
+    pub fn bares_fill(&self) -> bool {
+        (self.check, self.origin()) == (Check::MaskBridge, Origin::Fill)
+    }
+
     pub(super) fn at_most_a_warning(self) -> Self {
         Self { severity: self.severity.min(Severity::Warning), ..self }
     }

@@ -32,6 +32,22 @@ impl Track {
         self.centre_line().windows(2).map(|pair| Shape::Capsule { a: pair[0], b: pair[1], radius }).collect()
     }
 
+    /// KiCad misses a curved track on an upright, sharp-cornered pad unless its centre line crosses the first side that
+    /// it touches, taking the sides clockwise from the top.
+    pub fn is_overlooked_on(&self, pad: &Shape) -> bool {
+        let (Shape::Polygon { ring, radius: Nm::ZERO }, Some(_)) = (pad, self.mid) else { return false };
+        let corners = pad.bounds().corners();
+        if ring.len() != 4 || !ring.iter().all(|corner| corners.contains(corner)) {
+            return false;
+        }
+        let chords = self.shapes();
+        let gap_to = |side: usize| {
+            let gaps = chords.iter().map(|chord| chord.distance_to_segment(corners[side], corners[(side + 1) % 4]));
+            gaps.fold(f64::INFINITY, f64::min)
+        };
+        (0..4).map(gap_to).find(|&gap| gap < 0.0).is_none_or(|gap| gap > -self.width.half().f64())
+    }
+
     /// A straight track as `count` equal ones, end to end.
     pub fn pieces(self, count: i64) -> impl Iterator<Item = Self> + Clone {
         let mark = move |index: i64| self.start.part_way(self.end, index, count);

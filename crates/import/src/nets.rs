@@ -94,14 +94,15 @@ fn changes(board: &Board) -> Vec<(Member, NetId)> {
     changes
 }
 
-struct Index {
+struct Index<'b> {
+    board: &'b Board,
     contacts: Vec<Contact>,
     tree: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
 }
 
-impl Index {
+impl<'b> Index<'b> {
     /// `None` if nothing on the board could change its net.
-    fn new(board: &Board) -> Option<Self> {
+    fn new(board: &'b Board) -> Option<Self> {
         let mut contacts = changeable_contacts(board);
         if contacts.is_empty() {
             return None;
@@ -121,7 +122,7 @@ impl Index {
         }
         let boxes = contacts.iter().map(|contact| Rectangle::from_aabb(envelope(contact.shape.bounds())));
         let tree = RTree::bulk_load(boxes.zip(0..).map(|(rect, index)| GeomWithData::new(rect, index)).collect());
-        Some(Self { contacts, tree })
+        Some(Self { board, contacts, tree })
     }
 
     fn touching<'s>(
@@ -134,7 +135,13 @@ impl Index {
             wanted(other)
                 && other.layers.meets(contact.layers)
                 && other.shape.gap(&contact.shape) <= overlap(other, contact)
+                && !self.is_overlooked(contact, other)
+                && !self.is_overlooked(other, contact)
         })
+    }
+
+    fn is_overlooked(&self, track: &Contact, pad: &Contact) -> bool {
+        matches!((track.member, pad.member), (Member::Track(index), Member::Pad(_)) if self.board.tracks[index].is_overlooked_on(&pad.shape))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Fill, LayerSet, NetId, Nm, Shape, Track};
+use copperwave_board::{Fill, LayerSet, NetId, Nm, Shape};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
@@ -172,24 +172,8 @@ pub(crate) fn later_touching(layout: &Layout, part: &Part) -> Vec<[Owner; 2]> {
     pairs
 }
 
-/// KiCad misses a curved track on an upright, sharp-cornered pad unless its centre line crosses the first side that
-/// it touches, taking the sides clockwise from the top.
-fn is_overlooked(layout: &Layout, pad: &Part, track: &Part) -> bool {
-    let (Owner::Pad(_), Shape::Polygon { ring, radius: Nm::ZERO }, Item::Track(arc @ Track { mid: Some(_), .. })) =
-        (pad.owner, &pad.shape, layout.item(track.owner))
-    else {
-        return false;
-    };
-    let corners = pad.shape.bounds().corners();
-    if ring.len() != 4 || !ring.iter().all(|corner| corners.contains(corner)) {
-        return false;
-    }
-    let chords = arc.shapes();
-    let gap_to = |side: usize| {
-        let gaps = chords.iter().map(|chord| chord.distance_to_segment(corners[side], corners[(side + 1) % 4]));
-        gaps.fold(f64::INFINITY, f64::min)
-    };
-    (0..4).map(gap_to).find(|&gap| gap < 0.0).is_none_or(|gap| gap > -arc.width.half().f64())
+fn is_overlooked(layout: &Layout, pad: &Part, other: &Part) -> bool {
+    matches!((pad.owner, layout.item(other.owner)), (Owner::Pad(_), Item::Track(track)) if track.is_overlooked_on(&pad.shape))
 }
 
 fn owners_on_fill(layout: &Layout, fill: &Fill, index: &FillIndex) -> Vec<Owner> {

@@ -63,7 +63,7 @@ struct Thermal<'a> {
 #[derive(Default)]
 pub(crate) struct OwnPads {
     pub gaps: Vec<Ring>,
-    /// The holes of thermal pads, which part their spokes.
+    /// What parts spokes too: the holes of thermal pads and, in a hatched zone, the gaps round pads that it does not join.
     pub holes: Vec<Ring>,
     pub reliefs: Vec<Relief>,
     /// In a hatched zone, a band as wide as a spoke round each thermal gap.
@@ -90,10 +90,14 @@ pub(crate) fn hatched_vias(place: &Place, layout: &Layout) -> Vec<(Via, Nm)> {
 impl OwnPads {
     pub fn new(place: &Place, layout: &Layout, vias: &[(Via, Nm)], area: &[Region]) -> Self {
         let (board, zone, layer) = (place.board, place.zone, place.layer);
-        let mut own = Self::default();
+        let (mut own, mut unjoined) = (Self::default(), Vec::new());
         for (pad, copper) in board.pad_ids().filter(|_| !zone.teardrop).filter_map(|id| place.joined_pad(layout, id)) {
             let gap = match board.pad_join(pad, zone, layer) {
-                PadJoin::None if zone.hatch.is_some() => place.clearance(Item::Pad(pad)),
+                PadJoin::None if zone.hatch.is_some() => {
+                    let cleared = place.round_pad(pad, copper, place.clearance(Item::Pad(pad)));
+                    unjoined.extend(cutters(&cleared, Nm::ZERO, place.error()));
+                    continue;
+                }
                 PadJoin::None => zone.clearance,
                 PadJoin::Thermal if copper.shapes.iter().any(|shape| meets(area, shape)) => {
                     // Until a refill gives this pad its ring, spokes that meet round its hole would be necks.
@@ -111,8 +115,11 @@ impl OwnPads {
         }
         vias.iter().for_each(|(via, radius)| own.add_via(place, via, *radius));
         if !own.collars.is_empty() {
-            own.collars = rings_of(intersection(&own.collars, &rings_of(area.to_vec())));
+            own.collars =
+                rings_of(intersection(&own.collars, &rings_of(difference(&rings_of(area.to_vec()), &unjoined))));
         }
+        own.gaps.extend_from_slice(&unjoined);
+        own.holes.extend(unjoined);
         mate_spokes(&mut own.reliefs);
         own
     }

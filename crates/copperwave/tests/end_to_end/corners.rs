@@ -352,6 +352,26 @@ fn a_lower_zone_may_be_bared_only_beside_a_new_track() {
 }
 
 #[test]
+fn a_curved_track_that_kicad_misses_on_a_pad_keeps_its_net() {
+    let net_at_width = |width: f64| {
+        let arc = format!(r#"(arc (start 5 5) (mid 6 4.6) (end 7 5) (width {width}) (layer "F.Cu") (net "X"))"#);
+        let pad = part(1, (5.0, 5.0), &ON_FRONT.replace("1 1", "0.8 0.8"), "S");
+        let board = folder_with(&[pad, arc]).board("board.kicad_pcb");
+        board.net(board.tracks[0].net.unwrap()).name.clone()
+    };
+    assert_eq!([0.1, 0.5].map(net_at_width), ["S", "X"]);
+}
+
+#[test]
+fn a_hatch_keeps_the_collar_of_one_pad_off_another_that_it_does_not_join() {
+    let settings = "(connect_pads no (clearance 0.2)) (fill yes (mode hatch) (thermal_gap 0.3) (thermal_bridge_width 0.6) \
+                    (hatch_thickness 0.6) (hatch_gap 2))";
+    let pads = part(1, (9.0, 7.5), PIN, "S") + &part(2, (11.2, 7.5), &format!("{PIN} (zone_connect 1)"), "S");
+    let board = routed(&[pads, zone("S", "F.Cu", settings, WHOLE_BOARD)]);
+    assert!(fill_gap(&board, FRONT, (9.0, 7.5)) > 0.99 && !tracks_of(&board, "S").is_empty());
+}
+
+#[test]
 fn two_vias_that_graze_each_other_make_a_neck() {
     let via = |x: f64| format!(r#"(via (at {x} 7.5) (size 0.8) (drill 0.3) (layers "F.Cu" "B.Cu") (net "S"))"#);
     let folder = folder_with(&[via(10.0), via(10.795)]);

@@ -23,6 +23,15 @@ pub mod wave {
     /// In cells. Longer turns waste less on waking threads, and shorter ones less on running past the meeting.
     pub const SHORTEST_TURN: u64 = 300;
     pub const LONGEST_TURN: u64 = 16_000;
+
+    /// A block that is flooded counts as so many cells. A wave would expand about as many of its 64.
+    pub const WORK_PER_BLOCK: u64 = 16;
+
+    /// A block is not flooded again for a gain of no more than this.
+    pub const SLIGHT_GAIN: u32 = super::STEP;
+
+    /// The blocks after which a flood looks at the clock.
+    pub const BLOCKS_PER_LOOK: u64 = 4096;
 }
 
 /// What a net gets unless a special job says otherwise.

@@ -1,6 +1,7 @@
 //! One cell of a map, packed so that a step of the wave costs one load.
 
 use copperwave_board::NetId;
+use wide::u16x8;
 
 /// The cells of a row that are marked at once. A tile is a multiple of this wide.
 pub(crate) const LANES: usize = 4;
@@ -108,6 +109,38 @@ impl Cell {
 
     pub(crate) fn claimed(self, mark: Mark, is_deep: bool) -> Self {
         self.masked(mark, !0, if is_deep { !0 } else { 0 })
+    }
+}
+
+/// A column of a block's cells, as their four words from the lowest. It answers as [`Cell`] does, with all ones for yes.
+#[derive(Clone, Copy, Debug)]
+pub struct CellColumn(pub(crate) [u16x8; 4]);
+
+impl CellColumn {
+    #[inline(always)]
+    pub fn admits(self, net: Claimant) -> u16x8 {
+        self.0[0].simd_eq(u16x8::ZERO) | self.0[0].simd_eq(u16x8::splat(net.owner))
+    }
+
+    /// A bit for each heading; on a via map the [`PadContact`].
+    #[inline(always)]
+    pub fn bars(self) -> u16x8 {
+        self.0[1] & u16x8::splat(0xFF)
+    }
+
+    #[inline(always)]
+    pub fn is_claimed_against(self, net: Claimant) -> u16x8 {
+        let (low, high) = (self.0[2] >> 8u32 | self.0[3] << 8u32, self.0[3] >> 8u32);
+        let (count, [low_key, high_key]) =
+            (low & u16x8::splat(0x7F), [net.fringe_key, net.fringe_key >> 16].map(|key| u16x8::splat(key as u16)));
+        let own_high = (count.mul_keep_high(low_key) + count * high_key) & u16x8::splat(0xFF);
+        !(low.simd_eq(count * low_key) & high.simd_eq(own_high))
+    }
+
+    #[inline(always)]
+    pub fn is_deep_in_claim(self, net: Claimant) -> u16x8 {
+        let claims = self.0[1] >> 8u32 | self.0[2] << 8u32;
+        !claims.simd_eq(((claims & u16x8::splat(0xF)) * u16x8::splat(net.core_key)) & u16x8::splat(CORE_MASK))
     }
 }
 

@@ -1,8 +1,10 @@
 //! What makes a cell dearer whatever the track's size: tolls on places to avoid, and the history of conflicts.
 
 use copperwave_board::{LayerId, NetId, Nm, Point, Region, Shape};
+use wide::u16x8;
 
-use crate::{Lattice, Node, Size, TILE};
+use crate::block::words_of;
+use crate::{BLOCK, Columns, Lattice, Node, Size, TILE};
 
 const MIX_BITS: u32 = 10;
 const MIX_MASK: u32 = (1 << MIX_BITS) - 1;
@@ -60,6 +62,26 @@ impl CostMap {
     pub fn in_tile_of(&self, index: usize) -> impl Fn(usize) -> (usize, u32) {
         let tile = &self.cells.as_chunks::<TILE>().0[index / TILE];
         move |index| ((tile[index % TILE] & MIX_MASK) as usize, tile[index % TILE] >> MIX_BITS)
+    }
+
+    /// The tolls and the history of the block that starts at an index.
+    #[inline(always)]
+    pub fn block(&self, first: usize, prices: &TollPrices) -> [Columns<u16x8>; 2] {
+        let tile = &self.cells.as_chunks::<TILE>().0[first / TILE];
+        let words: Columns<[u16x8; 2]> = words_of(tile, first, |cell, word| (cell >> (16 * word)) as u16);
+        let toll = |mix: u16| prices[usize::from(mix & MIX_MASK as u16)];
+        let (mut tolls, mut history) = ([u16x8::ZERO; BLOCK], [u16x8::ZERO; BLOCK]);
+        for (column, [low, high]) in words.into_iter().enumerate() {
+            let mixes = low & u16x8::splat(MIX_MASK as u16);
+            let mix = mixes.as_array()[0];
+            tolls[column] = if mixes == u16x8::splat(mix) {
+                u16x8::splat(toll(mix))
+            } else {
+                u16x8::from_array(mixes.to_array().map(toll))
+            };
+            history[column] = low >> MIX_BITS | high << (16 - MIX_BITS);
+        }
+        [tolls, history]
     }
 
     fn price(&self, mix: usize, net: NetId) -> u32 {

@@ -7,9 +7,10 @@ use copperwave_layout::{Layout, Owner};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::block::words_of;
 use crate::plane::{Plane, Tile};
 use crate::stamp::Claim;
-use crate::{Cell, CostMap, Lattice, Patch, Profile, TILE, guides, sharing};
+use crate::{Cell, CellColumn, Columns, CostMap, Lattice, Patch, Profile, TILE, guides, sharing};
 
 /// A plane that has missed more claims than this is drawn anew, and the claims are forgotten.
 const LONGEST_LAG: usize = 1 << 16;
@@ -169,6 +170,12 @@ impl<'a> Cells<'a> {
     #[inline(always)]
     pub fn at(&self, index: usize) -> Cell {
         self.tile(index)[index % TILE]
+    }
+
+    /// The block that starts at an index.
+    #[inline(always)]
+    pub fn block(&self, first: usize) -> Columns<CellColumn> {
+        words_of(self.tile(first), first, |cell, word| (cell.0 >> (16 * word)) as u16).map(CellColumn)
     }
 
     /// The one that holds a cell.

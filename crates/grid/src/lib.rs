@@ -2,6 +2,7 @@
 //!
 //! The grid only proposes. Whatever is routed on it is checked against the exact layout.
 
+mod block;
 mod cell;
 mod contacts;
 mod costs;
@@ -16,7 +17,8 @@ mod sharing;
 mod size;
 mod stamp;
 
-pub use cell::{Cell, Claimant, PadContact};
+pub use block::{BLOCK, Columns};
+pub use cell::{Cell, CellColumn, Claimant, PadContact};
 pub use contacts::Contact;
 pub use costs::{CostMap, Toll, TollPrices};
 pub use grid::{Cells, Grid, MapId};

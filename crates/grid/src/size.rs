@@ -9,7 +9,7 @@ use copperwave_board::LayerId;
 pub static DIRECTIONS: [(i32, i32); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
 
 /// The cells along a side of a tile.
-const SIDE: usize = 32;
+pub(crate) const SIDE: usize = 32;
 
 /// The cells of a tile. They have consecutive indices, row by row.
 pub const TILE: usize = SIDE * SIDE;

@@ -129,12 +129,14 @@ impl Grower<'_> {
         let (source_ports, target_ports) = (wave_ports(sources.iter()), wave_ports(targets.iter()));
         let ends = Ends { sources: &source_ports, targets: &target_ports, goals: &goals, distance };
         let (searches, waves) = ([&forwards, &backwards], self.router.waves());
+        let stop = || self.router.clock().has_run_out();
         let (path, expanded) = match self.router.process() {
             Some(process) => {
                 let (board, plan, wiring) = (self.router.board(), self.plan, &self.attempt.wiring);
                 process.search(Request { board, lattice, waves, plan, wiring, searches, ends })
             }
-            None => waves.race_until(searches, ends, || self.router.clock().has_run_out()),
+            None if self.field.has_only_through_vias() => waves.flood_until(searches, ends, stop),
+            None => waves.race_until(searches, ends, stop),
         };
         *work += expanded;
         let path = path?;

@@ -1,6 +1,7 @@
 //! Lee's wave (C. Y. Lee, 1961). It sees only cells and prices.
 
 mod breadth_first;
+mod flood;
 mod front;
 mod labels;
 mod least_cost;
@@ -15,6 +16,7 @@ pub use breadth_first::BreadthFirst;
 use copperwave_board::{LayerId, LayerSet};
 use copperwave_grid::{Node, Size, Window};
 
+pub use flood::BlockField;
 pub use least_cost::{LeastCost, Status};
 pub use race::{Ends, Port, WaveKind, Waves};
 

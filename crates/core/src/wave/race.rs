@@ -8,8 +8,9 @@ use std::sync::{Mutex, PoisonError};
 
 use copperwave_grid::Node;
 
-use super::{BreadthFirst, Field, LeastCost, Path, Search, Status};
-use crate::params::wave::{GOOD_MEETING, HEAD_START, HEAD_START_PER_STEP, LONGEST_TURN, SHORTEST_TURN};
+use super::flood::{FLOOD_RANGE, Flood};
+use super::{BlockField, BreadthFirst, Field, LeastCost, Path, Search, Status};
+use crate::params::wave::{GOOD_MEETING, HEAD_START, HEAD_START_PER_STEP, LONGEST_TURN, SHORTEST_TURN, WORK_PER_BLOCK};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WaveKind {
@@ -39,17 +40,25 @@ pub struct Ends<'a> {
     pub distance: u64,
 }
 
+impl Ends<'_> {
+    /// What it takes to set the waves off.
+    fn work(&self) -> u64 {
+        (self.sources.len() + self.targets.len()) as u64 / 4
+    }
+}
+
 /// Scratch space for as many waves as run at once.
 #[derive(Debug)]
 pub struct Waves {
     kind: WaveKind,
     spare: Mutex<Vec<LeastCost>>,
+    floods: Mutex<Vec<Flood>>,
     plain: Mutex<BreadthFirst>,
 }
 
 impl Waves {
     pub fn new(kind: WaveKind) -> Self {
-        Self { kind, spare: Mutex::default(), plain: Mutex::default() }
+        Self { kind, spare: Mutex::default(), floods: Mutex::default(), plain: Mutex::default() }
     }
 
     pub fn is_plain(&self) -> bool {
@@ -59,6 +68,28 @@ impl Waves {
     /// The path from a source to a target, and the cells expanded. The second search runs back from the goals.
     pub fn race<F: Field + Sync>(&self, searches: [&Search<F>; 2], ends: Ends) -> (Option<Path>, u64) {
         self.race_until(searches, ends, || false)
+    }
+
+    /// As [`Self::race_until`], by the flood. Where that finds no path, the race looks for one beyond its range.
+    pub fn flood_until<F: BlockField + Sync>(
+        &self,
+        searches: [&Search<F>; 2],
+        ends: Ends,
+        stop: impl Fn() -> bool,
+    ) -> (Option<Path>, u64) {
+        let mut work = 0;
+        if !self.is_plain() {
+            let floods = || self.floods.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut flood = floods().pop().unwrap_or_default();
+            let path = flood.find(searches, ends, &stop);
+            work = ends.work() + flood.turns() * WORK_PER_BLOCK;
+            floods().push(flood);
+            if path.is_some() || searches[0].limit < FLOOD_RANGE || stop() {
+                return (path, work);
+            }
+        }
+        let (path, more) = self.race_until(searches, ends, stop);
+        (path, work + more)
     }
 
     /// Asks `stop` between the turns of a long search, and finds no path if the answer is yes.
@@ -82,7 +113,7 @@ impl Waves {
         };
         let mut forwards = started(searches[0], sources, targets);
         let mut status = forwards.advance(searches[0], HEAD_START + distance * HEAD_START_PER_STEP);
-        let mut work = (sources.len() + targets.len()) as u64 / 4;
+        let mut work = ends.work();
         if status == Status::Running {
             let mut backwards = started(searches[1], goals, sources);
             status = reversed(backwards.advance(searches[1], forwards.expansions));

@@ -7,8 +7,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use copperwave_board::{LayerId, LayerSet};
-use copperwave_grid::{Node, Size, Window};
+use copperwave_grid::{BLOCK, Columns, Node, Size, Window};
 use fastrand::Rng;
+use wide::u16x8;
 
 use super::*;
 use crate::params::cost::{BENDS, FIRST_HEURISTIC_WEIGHT};
@@ -32,6 +33,24 @@ impl Field for Terrain {
 
     fn via(&self, site: usize) -> u32 {
         [0, 3 * STEP, BLOCKED][site % 3]
+    }
+}
+
+/// Of the block that starts at an index.
+fn block(first: usize, price: impl Fn(usize) -> u32) -> Columns<u16x8> {
+    let corner = SIZE.node(first);
+    let at = |column, row| Node { column: corner.column + column as u16, row: corner.row + row as u16, ..corner };
+    let lane = |column: usize, row: usize| price(SIZE.index(at(column, row))).try_into().unwrap_or(u16::MAX);
+    std::array::from_fn(|column| u16x8::from_array(std::array::from_fn(|row| lane(column, row))))
+}
+
+impl BlockField for Terrain {
+    fn enter_block(&self, first: usize, mut offer: impl FnMut(&Columns<u16x8>, &Columns<u16x8>)) {
+        offer(&block(first, |index| self.surcharges[index]), &[u16x8::ZERO; BLOCK]);
+    }
+
+    fn via_block(&self, first: usize) -> Columns<u16x8> {
+        block(first, |site| self.via(site))
     }
 }
 
@@ -121,6 +140,13 @@ impl Terrain {
             .race([&forwards, &backwards], Ends { sources: &sources, targets: &targets, goals: &targets, distance: 0 })
             .0
     }
+
+    fn flood(&self, weight: f64) -> Option<Path> {
+        let [forwards, backwards] = [self.target, self.source].map(|end| self.search(end, weight));
+        let [sources, targets] = [self.source, self.target].map(|node| [Port { node, cost: 0 }]);
+        let ends = Ends { sources: &sources, targets: &targets, goals: &targets, distance: 0 };
+        flood::Flood::default().find([&forwards, &backwards], ends, || false)
+    }
 }
 
 /// How many times the least cost a wave's paths cost: the worst of them, and all of them together.
@@ -166,4 +192,32 @@ fn the_shipped_race_stays_within_its_heuristic_weight() {
     let (worst, overall) = excess(50, BENDS, |terrain| terrain.race(&waves));
 
     assert!(worst <= FIRST_HEURISTIC_WEIGHT && overall < 1.05, "{worst} {overall}");
+}
+
+#[test]
+fn the_flood_finds_every_path_and_pays_little_more_than_the_least() {
+    for (weight, most_for_one, most_in_all) in
+        [(1.0, 1.2, 1.02), (FIRST_HEURISTIC_WEIGHT, FIRST_HEURISTIC_WEIGHT, 1.05)]
+    {
+        let (worst, overall) = excess(50, BENDS, |terrain| terrain.flood(weight));
+
+        assert!(worst < most_for_one && overall < most_in_all, "{weight}: {worst} {overall}");
+    }
+}
+
+#[test]
+fn a_path_beyond_the_range_of_the_flood_is_left_to_the_race() {
+    let mut terrain = Terrain::random(0, 0, BENDS);
+    terrain
+        .surcharges
+        .iter_mut()
+        .enumerate()
+        .for_each(|(index, price)| *price = 200_000 * u32::from(SIZE.node(index).column == 20));
+    (terrain.source.column, terrain.target.column) = (5, 35);
+    let [forwards, backwards] = [terrain.target, terrain.source].map(|end| terrain.search(end, 1.0));
+    let [sources, targets] = [terrain.source, terrain.target].map(|node| [Port { node, cost: 0 }]);
+    let ends = Ends { sources: &sources, targets: &targets, goals: &targets, distance: 0 };
+    let (path, _) = Waves::new(WaveKind::LeastCost).flood_until([&forwards, &backwards], ends, || false);
+
+    assert!(terrain.flood(1.0).is_none() && path.is_some_and(|path| path.cost > 200_000));
 }

@@ -1,5 +1,7 @@
 //! What each cell and each move costs one net.
 
+mod blocks;
+
 use std::hint::select_unpredictable;
 
 use copperwave_board::{LayerId, LayerSet, Nm, ViaKind};
@@ -168,6 +170,10 @@ impl<'a> NetField<'a> {
         spare.map(priced).fold(priced(&self.vias), |best, next| if next.1 < best.1 { next } else { best })
     }
 
+    pub fn has_only_through_vias(&self) -> bool {
+        self.spare_vias.len() == self.spare_through
+    }
+
     pub fn toll(&self, index: usize) -> u32 {
         u32::from(self.tolls[self.costs.at(index).0])
     }
@@ -228,7 +234,7 @@ impl Field for NetField<'_> {
 
     #[inline(always)]
     fn via_between(&self, site: usize, from: LayerId, to: LayerId, through: u32) -> u32 {
-        if self.spare_vias.len() == self.spare_through {
+        if self.has_only_through_vias() {
             return through;
         }
         self.cheapest_via(site, LayerSet::only(from) | LayerSet::only(to)).1

@@ -61,9 +61,16 @@ impl AfterRefill {
         let board = layout.board();
         let errors = || {
             // Only a filler that reads the rules otherwise than the check does leaves too little clearance.
-            let may_break_more = board.rules.custom.misleads_filler() || !board.mask_openings.is_empty();
+            let is_misled = board.rules.custom.misleads_filler();
+            let may_break_more = is_misled || !board.mask_openings.is_empty();
             let mut findings = if may_break_more { check(layout, fills) } else { open_connections(layout, fills) };
-            findings.retain(|found| matches!(found.origin(), Origin::Added | Origin::Unrouted) || found.bares_fill());
+            let is_between_fills =
+                |found: &Finding| matches!(found.subjects, (Subject::Fill(_), Some(Subject::Fill(_))));
+            findings.retain(|found| {
+                matches!(found.origin(), Origin::Added | Origin::Unrouted)
+                    || found.bares_fill()
+                    || (is_misled && is_between_fills(found))
+            });
             findings.extend(necks_after_refill(layout, fills).into_iter().map(|neck| neck.finding));
             findings
         };

@@ -3,10 +3,8 @@
 //! Written fills err towards less copper, so that they join nothing which a refill would part. But more copper has
 //! faults of its own: a lone spoke, a neck, a lower zone that is pushed back.
 
-use std::cmp::Ordering;
-
 use copperwave_board::rules::Item;
-use copperwave_board::{Barrel, Board, Fill, Fit, Graphic, LayerId, LayerSet, Shape, Zone};
+use copperwave_board::{Barrel, Board, Fill, Fit, Graphic, Hatch, LayerId, LayerSet, Shape, Zone};
 use copperwave_layout::{Layout, Owner};
 
 use crate::filler::Filler;
@@ -51,24 +49,23 @@ pub fn foresee_refill(layout: &Layout, written: &[Fill], stop: impl Fn() -> bool
 
 /// The zones in which KiCad may find a neck, as an error, that no fill of ours has: those whose own minimum thickness
 /// does not rule it out, where its copper is not known exactly.
+///
+/// The holes of a hatch leave a rim as wide as its bars along every border, but for those that other zones cut later.
 pub fn with_unforeseen_necks(board: &Board) -> impl Iterator<Item = &Zone> {
     let width = strictest_width(board).unwrap_or_default();
-    board.zones.iter().filter(|zone| !zone.teardrop).filter(move |&zone| {
-        let meets = |other: &Zone| {
+    board.zones.iter().filter(move |zone| !zone.teardrop && zone.min_thickness <= width).filter(move |&zone| {
+        let is_thinner = zone.min_thickness < width;
+        let may_cut = |other: &Zone| {
             !std::ptr::eq(zone, other)
-                && other.net == zone.net
                 && other.layers.meets(zone.layers)
-                && overlap(zone, other)
+                && if other.net == zone.net { overlap(zone, other) } else { is_thinner }
         };
         let is_in_zone = |text: &Graphic| {
             let is_over = |shape: &Shape| zone.outline.iter().any(|region| region.gap(shape) <= 0.0);
             text.fit != Fit::Close && zone.layers.contains(text.layer) && text.shapes.iter().any(is_over)
         };
-        match zone.min_thickness.cmp(&width) {
-            Ordering::Less => zone.hatch.is_some() || board.graphics.iter().any(is_in_zone),
-            Ordering::Equal => zone.hatch.is_some() && board.zones.iter().any(meets),
-            Ordering::Greater => false,
-        }
+        let is_frail = |hatch: &Hatch| (is_thinner && hatch.thickness <= width) || board.zones.iter().any(may_cut);
+        zone.hatch.as_ref().is_some_and(is_frail) || board.graphics.iter().any(is_in_zone)
     })
 }
 

@@ -257,6 +257,16 @@ fn a_rule_that_the_filler_follows_and_the_check_does_not_is_named() {
 }
 
 #[test]
+fn such_a_rule_may_bring_two_fills_too_near() {
+    let area = r#"(zone (name "a") (layer "B.Cu") (keepout (copperpour not_allowed)) (polygon (pts (xy 1 1) (xy 3 1) (xy 3 3))))"#;
+    let upper = zone("Y", "B.Cu", "(priority 1) (connect_pads (clearance 0.5))", "(xy 8 9) (xy 12 9) (xy 12 13)");
+    let folder = folder_with(&[ends(ON_FRONT), area.into(), upper, zone("X", "B.Cu", "", WHOLE_BOARD)]);
+    let rule = r#"(rule r (condition "A.intersectsArea('a')") (constraint clearance (min 0.3mm)))"#;
+    folder.write("board.kicad_dru", format!("(version 1) {rule}"));
+    folder.run("route board.kicad_pcb --layers F.Cu").exits(1).says("after a refill in KiCad, zone [");
+}
+
+#[test]
 fn a_fill_in_the_opening_of_a_pad_counts_if_only_the_new_copper_keeps_it() {
     let bare = part(3, (10.0, 3.0), &format!("{ON_BACK} (solder_mask_margin 0.4)"), "X");
     let pour = zone("S", "B.Cu", "(connect_pads (clearance 0.2))", WHOLE_BOARD);
@@ -318,15 +328,31 @@ fn a_track_that_pinches_a_pour_takes_another_way() {
 
 #[test]
 fn a_hatch_whose_necks_cannot_be_foreseen_is_not_claimed() {
-    let hatch = "(fill yes (mode hatch) (hatch_thickness 1) (hatch_gap 1.5))";
-    let folder = folder_with(&[ends(PIN), zone("S", "F.Cu", hatch, WHOLE_BOARD)]);
-    let route = |severity: &str| {
+    let route = |bars: f64, other: &str, severity: &str| {
+        let hatch = format!("(connect_pads yes) (fill yes (mode hatch) (hatch_thickness {bars}) (hatch_gap 1.5))");
+        let folder = folder_with(&[ends(PIN), zone("S", "F.Cu", &hatch, WHOLE_BOARD), other.into()]);
         let rule = format!("(version 1) (rule r (severity {severity}) (constraint connection_width (min 0.3mm)))");
         folder.write("board.kicad_dru", rule);
         folder.run("route board.kicad_pcb")
     };
-    route("error").exits(1).says("cannot be foreseen");
-    route("warning").exits(0);
+    let rival = zone("G", "F.Cu", "(priority 1)", "(xy 8 1) (xy 12 1) (xy 12 4) (xy 8 4)");
+    route(1.0, "", "error").exits(0);
+    route(0.3, "", "error").exits(1).says("cannot be foreseen");
+    route(1.0, &rival, "error").exits(1).says("cannot be foreseen");
+    route(1.0, &rival, "warning").exits(0);
+}
+
+#[test]
+fn a_text_of_unknown_size_may_pinch_a_zone_as_thin_as_the_least_connection() {
+    let text = r#"(gr_text "@{2*21}" (at 10 3) (layer "F.Cu") (effects (font (size 1 1) (thickness 0.15))))"#;
+    let folder = folder_with(&[ends(PIN), zone("S", "F.Cu", "(connect_pads yes)", WHOLE_BOARD), text.into()]);
+    let route = |least: f64| {
+        let rule = format!("(version 1) (rule r (severity error) (constraint connection_width (min {least}mm)))");
+        folder.write("board.kicad_dru", rule);
+        folder.run("route board.kicad_pcb")
+    };
+    route(0.25).exits(1).says("cannot be foreseen");
+    route(0.2).exits(0);
 }
 
 #[test]

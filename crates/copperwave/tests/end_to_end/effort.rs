@@ -4,7 +4,7 @@ use crate::support::Folder;
 
 /// In thousands.
 const RECORDS: [(&str, u64); 5] =
-    [("microcontroller", 413), ("four-layer", 578), ("bga", 216), ("keyboard", 355), ("power/motor-driver", 241)];
+    [("microcontroller", 346), ("four-layer", 608), ("bga", 345), ("keyboard", 447), ("power/motor-driver", 171)];
 
 #[test]
 fn no_fixture_takes_a_fifth_more_cells_than_its_record() {

@@ -7,6 +7,11 @@ use super::sketch::Sketch;
 use crate::params::tidy::ANCHOR_TOLL_SLACK;
 
 pub fn end_on_anchors(sketch: &mut Sketch) {
+    redraw_ends(sketch, 2);
+}
+
+/// May replace so many segments at each end.
+pub fn redraw_ends(sketch: &mut Sketch, reach: usize) {
     for index in sketch.hubs.keys() {
         let hub = sketch.hubs[index].clone();
         let [tie] = hub.ties[..] else { continue };
@@ -16,7 +21,7 @@ pub fn end_on_anchors(sketch: &mut Sketch) {
         // Each leg keeps as much of itself as it must; straightening takes out the kinks afterwards.
         let extended = hub.legs.iter().map(|&leg| {
             let points: Vec<_> = sketch.outwards(leg).collect();
-            (0..points.len().min(3)).rev().find_map(|join| {
+            (0..points.len().min(reach + 1)).rev().find_map(|join| {
                 let corners =
                     corners_between(tie.anchor, points[join]).into_iter().chain((join == 0).then_some(tie.anchor));
                 let onwards = |corner| {

@@ -47,7 +47,7 @@ pub fn straighten(router: &mut Router, nets: &[NetId]) {
 
 /// Carries each track on to its pad's centre, and leaves its course as it is.
 pub fn end_on_anchors(router: &mut Router, nets: &[NetId]) {
-    apply(router, nets, &[anchor::end_on_anchors]);
+    apply(router, nets, &[|sketch| anchor::redraw_ends(sketch, 1)]);
 }
 
 /// Moves tracks apart until they have `comfort` beyond the clearance, or share their channel evenly.

@@ -96,7 +96,7 @@ impl<F: BlockField> Run<'_, F> {
         for &Port { node, cost } in ports.iter().filter(|port| search.window.contains(port.node)) {
             let merit = UTMOST - in_units(cost + search.field.enter(search.size.index(node), NO_HEADING));
             let place = self.flood.sheet.place(node);
-            let column = &mut self.flood.sheet.to_flood(wave, place).0.cells[usize::from(node.column) % BLOCK];
+            let column = &mut self.flood.sheet.for_flooding(wave, place).0.cells[usize::from(node.column) % BLOCK];
             let cell = &mut column.as_mut_array()[usize::from(node.row) % BLOCK];
             *cell = merit.max(*cell);
             let first = Node { column: node.column & !(BLOCK as u16 - 1), row: node.row & !(BLOCK as u16 - 1), ..node };
@@ -183,7 +183,7 @@ impl<F: BlockField> Run<'_, F> {
             ),
         };
         let vias = sheet.merits(wave, via_place).cells;
-        let (merits, prices) = sheet.to_flood(wave, place);
+        let (merits, prices) = sheet.for_flooding(wave, place);
         let old_rims = merits.rims;
         (0..BLOCK)
             .for_each(|column| merits.cells[column] = merits.cells[column].max(vias[column] - prices.plain[column]));
@@ -254,7 +254,7 @@ impl<F: BlockField> Run<'_, F> {
             let cells = &sheet.merits(wave, sheet.place(Node { layer, ..first })).cells;
             (0..BLOCK).for_each(|column| best[column] = best[column].max(cells[column]));
         }
-        let (merits, prices) = sheet.to_flood(wave, place);
+        let (merits, prices) = sheet.for_flooding(wave, place);
         let cells = std::array::from_fn(|column| (best[column] - prices.plain[column]).max(i16x8::ZERO));
         merits.cells = cells;
         for first in layers.iter().map(|layer| Node { layer, ..first }) {

@@ -98,7 +98,7 @@ impl Sheet {
     }
 
     #[inline]
-    pub fn to_flood(&mut self, wave: usize, place: Place) -> (&mut Merits, &Prices) {
+    pub fn for_flooding(&mut self, wave: usize, place: Place) -> (&mut Merits, &Prices) {
         let slot = &mut self.slots[place.0 as usize];
         if slot.merits[wave] == 0 {
             slot.merits[wave] = self.merits.len() as u32;

@@ -23,7 +23,7 @@ pub(crate) struct Places {
 pub struct Document {
     pub board: Board,
     pub notes: Vec<Note>,
-    pub dangling_errors: DanglingErrors,
+    pub raised_warnings: RaisedWarnings,
     pub(crate) source: Vec<u8>,
     pub(crate) dialect: Dialect,
     pub(crate) layer_names: Vec<String>,
@@ -33,11 +33,14 @@ pub struct Document {
     pub(crate) renamed: nets::Renamed,
 }
 
-/// The kinds of copper that the project forbids to lead nowhere. By default KiCad only warns of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DanglingErrors {
-    pub tracks: bool,
-    pub vias: bool,
+/// What KiCad only warns of by default, and the project makes an error.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RaisedWarnings {
+    pub dangling_tracks: bool,
+    pub dangling_vias: bool,
+    pub islands: bool,
+    /// KiCad's names for those that new copper could cause, and that nothing here checks.
+    pub unchecked: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -142,10 +145,17 @@ impl Document {
     }
 
     /// Adds a zone of `net`, of the lowest priority.
-    pub fn add_pour(&mut self, net: NetId, layer: LayerId, outline: Region, least_clearance: Nm) {
+    pub fn add_pour(
+        &mut self,
+        net: NetId,
+        layer: LayerId,
+        outline: Region,
+        least_clearance: impl Fn(&Board, &Zone) -> Nm,
+    ) -> ZoneId {
         let zone = pour(&self.board, net, layer, outline, !self.dialect().is_modern());
         self.places.zones.push(None);
-        self.board.zones.push(Zone { clearance: zone.clearance.max(least_clearance), ..zone });
+        self.board.zones.push(Zone { clearance: zone.clearance.max(least_clearance(&self.board, &zone)), ..zone });
+        ZoneId::from_index(self.board.zones.len() - 1)
     }
 }
 

@@ -27,7 +27,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 pub use dialect::Dialect;
-pub use document::{DanglingErrors, Document, ZoneOrigin};
+pub use document::{Document, RaisedWarnings, ZoneOrigin};
 pub use error::{ImportError, Problem};
 pub use note::Note;
 pub use offset::shrunk;

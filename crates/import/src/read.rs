@@ -70,7 +70,7 @@ fn board(source: &[u8], project: Option<Project>) -> Result<(Document, Header, S
     let document = Document {
         board,
         notes,
-        dangling_errors: settings.dangling_errors,
+        raised_warnings: settings.raised_warnings.clone(),
         source: Vec::new(),
         dialect: header.dialect,
         layer_names: header.layers.file_names.clone(),

@@ -324,7 +324,8 @@ impl Layout<'_> {
 /// Whether KiCad allows this limit no tolerance.
 #[inline]
 pub(crate) fn is_exact(limit: Limit) -> bool {
-    matches!(limit.source.check(), Check::MaskBridge | Check::NotAllowed | Check::Creepage)
+    use Check::{Creepage, MaskBridge, NotAllowed, SilkOverCopper, SilkOverOpening};
+    matches!(limit.source.check(), MaskBridge | NotAllowed | Creepage | SilkOverCopper | SilkOverOpening)
         || limit.source.is_physical()
 }
 

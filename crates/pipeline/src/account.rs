@@ -3,10 +3,10 @@
 use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeMap;
 
-use copperwave_board::rules::{Check, Item, Severity};
-use copperwave_board::{Board, CompromiseKind, Fill, LayerId, NetId, Routing};
+use copperwave_board::rules::{Check, Item, Severity, Source};
+use copperwave_board::{Board, CompromiseKind, Fill, LayerId, NetId, Routing, ZoneId};
 use copperwave_flow::Outcome;
-use copperwave_layout::{Connectivity, Fault, Finding, Layout, Origin, check};
+use copperwave_layout::{Connectivity, Fault, Finding, Layout, Origin, Subject, check};
 use copperwave_pour::{Filler, Refill, Starved, foresee_refill, starved_thermals, with_unforeseen_necks};
 use copperwave_report::{Kind, Remark, likely_slips};
 
@@ -14,17 +14,18 @@ use crate::choice::Choice;
 use crate::inspect::{remark, starved_remark};
 use crate::vet::Vetted;
 
-pub fn remarks(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vetted) -> Vec<Remark> {
+/// `added` are the zones that the run added.
+pub fn remarks(board: &Board, choice: &Choice, added: &[ZoneId], outcome: &Outcome, vetted: &Vetted) -> Vec<Remark> {
     let mut remarks = open(board, choice, outcome, vetted);
     let faults = vetted.findings.iter().filter(|finding| finding.origin() != Origin::Unrouted);
     let faults = faults.map(|finding| (finding.origin(), remark(board, finding, choice)));
     // Warnings that the board came with are for `check` to list.
     remarks.extend(faults.filter(|(origin, said)| said.kind != Kind::Warning || *origin == Origin::Added).map(|f| f.1));
     let before = Unrouted::new(board);
-    remarks.extend(newly_bared(&before, &vetted.findings).iter().map(|finding| remark(board, finding, choice)));
+    remarks.extend(newly_bared(&before, added, &vetted.findings).iter().map(|finding| remark(board, finding, choice)));
     remarks.extend(starved(&before, choice, &vetted.starved));
     if let Some(later) = &vetted.after_refill {
-        let bared = newly_bared(&before, &later.bared);
+        let bared = newly_bared(&before, added, &later.bared);
         let faults = later.findings.iter().chain(&bared).map(|finding| remark(board, finding, choice));
         let foreseen = |said: Remark| Remark { text: format!("after a refill in KiCad, {}", said.text), ..said };
         remarks.extend(faults.chain(starved(&before, choice, &later.starved)).map(foreseen));
@@ -48,11 +49,15 @@ pub fn remarks(board: &Board, choice: &Choice, outcome: &Outcome, vetted: &Vette
     remarks.extend(outcome.etched.into_iter().flat_map(|copper| etching(board, copper, &vetted.routing)));
     remarks.extend(likely_slips(board));
     remarks.extend(vetted.rejected.iter().map(|finding| {
-        // The search knows nothing of these two rules, and reshaping its tracks does not always find room.
+        // The search knows nothing of these rules, and reshaping its tracks does not always find room.
         let (why, remedy) = match finding.check {
             Check::TrackAngle | Check::SegmentLength => (
                 "new copper was taken out for lack of room to reshape it",
                 Some("try another --seed, or loosen the rule".to_owned()),
+            ),
+            _ if finding.fault.source().is_some_and(Source::is_physical) => (
+                "new copper was taken out, as a physical clearance holds within a net too",
+                Some("add A.Net != B.Net to the rule's condition".to_owned()),
             ),
             _ => ("the final check took out new copper, which is a bug", None),
         };
@@ -146,13 +151,16 @@ impl<'b> Unrouted<'b> {
     }
 }
 
-/// A fill under another net's opening in the solder mask is the designer's to cure, unless that piece of it is there
-/// only for the new copper.
-fn newly_bared(before: &Unrouted, findings: &[Finding]) -> Vec<Finding> {
+/// A fill under another net's opening in the solder mask is the designer's to cure, unless the run added its zone,
+/// or that piece of it is there only for the new copper.
+fn newly_bared(before: &Unrouted, added: &[ZoneId], findings: &[Finding]) -> Vec<Finding> {
     let old = LazyCell::new(|| before.with_either_fill(check));
     let is_error = before.board.rules.severities.of(Check::MaskBridge) == Severity::Error;
     let bared = findings.iter().filter(|found| is_error && found.bares_fill());
-    let new = bared.filter(|found| !old.iter().any(|old| (old.check, old.subjects) == (found.check, found.subjects)));
+    let new = bared.filter(|found| {
+        added.iter().any(|&zone| found.subjects.0 == Subject::Fill(zone))
+            || !old.iter().any(|old| (old.check, old.subjects) == (found.check, found.subjects))
+    });
     new.map(|found| Finding { severity: Severity::Error, ..found.clone() }).collect()
 }
 

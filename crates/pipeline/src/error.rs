@@ -20,6 +20,8 @@ pub enum Error {
     RerouteWithoutChoice,
     #[error("the rules do not let net {net} be {asked} mm wide; they give it {allowed} mm")]
     WidthRefused { net: String, asked: Nm, allowed: Nm },
+    #[error("{rule} does not allow a pour of {net}")]
+    PourRefused { net: String, rule: String },
     #[error("no current is known to flow through the copper of net {0}; route it, or give it one with --current")]
     NoCurrent(String),
     #[error(

@@ -15,7 +15,6 @@
 mod account;
 mod choice;
 mod circuit_options;
-mod dangling;
 mod draw;
 mod error;
 mod init;
@@ -29,6 +28,7 @@ mod options_file;
 mod pairs;
 mod prepare;
 mod quantity;
+mod raised;
 mod repair;
 mod review;
 mod route;

@@ -1,6 +1,6 @@
 //! Changes a board as the options ask, before it is routed.
 
-use copperwave_board::{LayerSet, NetId, Track};
+use copperwave_board::{LayerSet, NetId, Track, ZoneId};
 use copperwave_circuit::Intent;
 use copperwave_flow::{NewPour, has_pour};
 use copperwave_import::Document;
@@ -13,7 +13,8 @@ use crate::{Error, Options, repair};
 #[derive(Default)]
 pub struct Edits {
     pub lifted: usize,
-    pub poured: bool,
+    /// The zones that were added.
+    pub poured: Vec<ZoneId>,
     /// The nets whose width the user gave.
     pub given_widths: Vec<NetId>,
     /// The tracks that a repair ripped up, of nets whose width the user did not give.
@@ -43,23 +44,26 @@ pub fn prepare(document: &mut Document, options: &Options, choice: &Choice, inte
     edits.replaced.retain(|track| track.net.is_some_and(|net| !edits.given_widths.contains(&net)));
     if let Some(name) = &options.pour {
         let net = net_named(&document.board, name)?;
-        add_pour(document, intent, net, &mut edits);
+        add_pour(document, intent, net, &mut edits)?;
     }
     Ok(edits)
 }
 
 /// Pours each outer layer that the net does not cover yet, and says what was done.
-fn add_pour(document: &mut Document, intent: &Intent, net: NetId, edits: &mut Edits) {
+fn add_pour(document: &mut Document, intent: &Intent, net: NetId, edits: &mut Edits) -> Result<(), Error> {
     let outer = document.board.outer_layers();
     let covered: LayerSet = outer.iter().filter(|&layer| has_pour(&document.board, net, layer)).collect();
     let (mut new, pour) = (LayerSet::NONE, NewPour::new(&document.board, intent, net));
     for layer in outer.without(covered).iter() {
         for outline in pour.outline(&document.board, layer) {
-            document.add_pour(net, layer, outline, pour.clearance);
+            edits.poured.push(document.add_pour(net, layer, outline, |board, zone| pour.clearance(board, zone)));
             new = new | LayerSet::only(layer);
         }
     }
     let (board, name) = (&document.board, &document.board.net(net).name);
+    if let Some(ban) = edits.poured.iter().flat_map(|&zone| board.zone_objections(board.zone(zone))).next() {
+        return Err(Error::PourRefused { net: name.clone(), rule: ban.limit.source.describe(board) });
+    }
     let note = |layers: LayerSet, text: &dyn Fn(String) -> String| {
         let labels: Vec<_> = layers.iter().map(|layer| board.layers[layer.index()].label.as_str()).collect();
         (!layers.is_empty()).then(|| Remark::new(Kind::Note, text(labels.join(" and "))))
@@ -71,6 +75,6 @@ fn add_pour(document: &mut Document, intent: &Intent, net: NetId, edits: &mut Ed
             format!("no new pour of {name} on {layers}: zones of priority 0 and isolation gaps leave no room")
         }),
     ];
-    edits.poured = !new.is_empty();
     edits.notes.extend(notes.into_iter().flatten());
+    Ok(())
 }

@@ -17,7 +17,7 @@ use crate::choice::{Choice, layer_wishes, layers_named};
 use crate::inspect::reading_notes;
 use crate::prepare::prepare;
 use crate::vet::vet;
-use crate::{Error, Options, account, dangling, draw, pairs, review, setback};
+use crate::{Error, Options, account, draw, pairs, raised, review, setback};
 
 /// How a caller follows long work, and ends it early.
 #[derive(Clone, Copy, Default)]
@@ -111,7 +111,7 @@ fn route_since(
         given_widths: &edits.given_widths,
         replaced: &edits.replaced,
         has_lifted: edits.lifted > 0,
-        adds_pour: edits.poured,
+        adds_pour: !edits.poured.is_empty(),
     };
     let board = &document.board;
     log::info!("read {} pads on {} nets after {:.0?}", board.pads.len(), board.nets.len(), started.elapsed());
@@ -129,10 +129,10 @@ fn route_since(
     let vetted = vet(board, std::mem::take(&mut outcome.routing), std::mem::take(&mut outcome.refill));
     log::info!("checked after {:.0?}", started.elapsed());
 
-    let untouched = edits.lifted == 0 && !edits.poured && vetted.changes_nothing(board);
+    let untouched = edits.lifted == 0 && edits.poured.is_empty() && vetted.changes_nothing(board);
     let mut signals = pairs::account(board, &vetted.routing, &intent, &choice);
     let on_signals = std::mem::take(&mut signals.remarks);
-    let loose_ends = dangling::faults(board, &vetted.routing, document.dangling_errors);
+    let by_project = raised::faults(board, &vetted.routing, &document.raised_warnings);
     let report = BoardReport {
         board: path.display().to_string(),
         cut_short: outcome.cut_short,
@@ -140,10 +140,10 @@ fn route_since(
         length_mm: vetted.routing.tracks.iter().map(Track::length).sum::<Nm>().mm(),
         vias: vetted.routing.vias.len(),
         lifted: edits.lifted,
-        remarks: reading_notes(&document).chain(edits.notes).chain(on_signals).chain(loose_ends).collect(),
+        remarks: reading_notes(&document).chain(edits.notes).chain(on_signals).chain(by_project).collect(),
         ..signals
     };
-    let mut report = report.judged(account::remarks(board, &choice, &outcome, &vetted));
+    let mut report = report.judged(account::remarks(board, &choice, &edits.poured, &outcome, &vetted));
     report.connections = report.connections.max(report.count(Weight::Open));
     let mut board = board.clone();
     board.tracks.extend(&vetted.routing.tracks);

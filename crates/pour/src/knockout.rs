@@ -173,7 +173,7 @@ pub(crate) fn text_box(text: &Graphic, gap: Nm) -> Option<Shape> {
     Some(Shape::Polygon { ring, radius: Nm::ZERO })
 }
 
-pub(crate) fn widened(shape: &Shape, gap: Nm) -> Shape {
+pub fn widened(shape: &Shape, gap: Nm) -> Shape {
     let mut shape = shape.clone();
     let (Shape::Capsule { radius, .. } | Shape::Polygon { radius, .. }) = &mut shape;
     *radius = (*radius + gap).max(Nm::ZERO);

@@ -3,8 +3,8 @@
 use super::item::Item;
 use super::place::{ENCLOSURE_MARGIN, Place};
 use super::question::Question;
-use crate::rulebook::{Constraint, Limit, Marking, MarkingKind};
-use crate::{Board, Copper, Nm};
+use crate::rulebook::{AnyLayer, Coating, Constraint, Limit, Marking, MarkingKind};
+use crate::{Board, Copper, Nm, Side};
 
 impl Board {
     /// Offers each limit between `copper` and a marking, with the radius of the copper or hole that it is measured from.
@@ -13,6 +13,7 @@ impl Board {
         match (&marking.kind, copper) {
             _ if layers.is_empty() => {}
             (MarkingKind::Body { layer, .. }, Copper::Via(via)) => {
+                self.silk_limits(copper, marking, *layer, &mut require);
                 let question = Question::between(self, own, Item::Marking(marking), None).on(*layer);
                 let radii = [
                     (Constraint::PhysicalClearance, copper.radius()),
@@ -22,7 +23,7 @@ impl Board {
                     question.extra(constraint).into_iter().for_each(|limit| require(radius, limit));
                 }
             }
-            (MarkingKind::Body { .. }, Copper::Track(_)) => {}
+            (MarkingKind::Body { layer, .. }, Copper::Track(_)) => self.silk_limits(copper, marking, *layer, require),
             (MarkingKind::Pour(zone), _) => {
                 let zone = Item::Zone(self.zone(*zone));
                 for layer in layers.iter().filter(|_| zone.net() != copper.net()) {
@@ -37,5 +38,18 @@ impl Board {
                 rule.into_iter().for_each(|rule| require(copper.radius(), Limit::new(ENCLOSURE_MARGIN, rule)));
             }
         }
+    }
+
+    fn silk_limits(&self, copper: &Copper, marking: &Marking, layer: AnyLayer, mut require: impl FnMut(Nm, Limit)) {
+        let is_its_silk = |&side: &Side| layer == AnyLayer::coating(Coating::Silkscreen, side);
+        let Some(side) = [Side::Front, Side::Back].into_iter().find(is_its_silk) else { return };
+        let question = Question::between(self, copper.item(), Item::Marking(marking), Some(self.outer_layer(side)));
+        let (radius, is_open) = match copper {
+            Copper::Via(via) if !via.exposed[side as usize] => (via.drill.half(), false),
+            _ => (copper.radius(), matches!(copper, Copper::Via(_))),
+        };
+        let of_opening = question.on(AnyLayer::coating(Coating::Mask, side)).extra(Constraint::SilkToOpening);
+        let limits = question.extra(Constraint::SilkToCopper).into_iter().chain(of_opening.filter(|_| is_open));
+        limits.for_each(|limit| require(radius, limit));
     }
 }

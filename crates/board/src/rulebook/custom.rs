@@ -21,6 +21,10 @@ pub enum Constraint {
     PhysicalHoleClearance,
     /// Measured over the surface of one layer, round slots and holes.
     Creepage,
+    /// From the silkscreen to the copper on its side, or to the hole of a tented via.
+    SilkToCopper,
+    /// From the silkscreen to a via that is not tented.
+    SilkToOpening,
     TrackWidth,
     ViaDiameter,
     HoleSize,
@@ -51,7 +55,7 @@ const CONSTRAINTS: usize = Constraint::MinSpokes as usize + 1;
 
 impl Constraint {
     /// Those that keep two items apart.
-    pub(crate) const SPACINGS: [Self; 7] = [
+    pub(crate) const SPACINGS: [Self; 9] = [
         Self::Clearance,
         Self::HoleClearance,
         Self::EdgeClearance,
@@ -59,6 +63,8 @@ impl Constraint {
         Self::PhysicalClearance,
         Self::PhysicalHoleClearance,
         Self::Creepage,
+        Self::SilkToCopper,
+        Self::SilkToOpening,
     ];
 
     /// Those that can rule out a track or a via by itself.
@@ -76,6 +82,8 @@ impl Constraint {
             Self::EdgeClearance => Check::EdgeClearance,
             Self::HoleToHole => Check::HoleToHole,
             Self::Creepage => Check::Creepage,
+            Self::SilkToCopper => Check::SilkOverCopper,
+            Self::SilkToOpening => Check::SilkOverOpening,
             Self::TrackWidth => Check::TrackWidth,
             Self::ConnectionWidth => Check::ConnectionWidth,
             Self::SegmentLength => Check::SegmentLength,

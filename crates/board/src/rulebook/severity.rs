@@ -31,12 +31,14 @@ pub enum Check {
     PairGap,
     PairUncoupled,
     StarvedThermal,
+    SilkOverCopper,
+    SilkOverOpening,
     OffBoard,
     Unconnected,
 }
 
 impl Check {
-    pub const ALL: [Self; 24] = [
+    pub const ALL: [Self; 26] = [
         Self::Short,
         Self::Clearance,
         Self::HoleClearance,
@@ -59,6 +61,8 @@ impl Check {
         Self::PairGap,
         Self::PairUncoupled,
         Self::StarvedThermal,
+        Self::SilkOverCopper,
+        Self::SilkOverOpening,
         Self::OffBoard,
         Self::Unconnected,
     ];
@@ -88,6 +92,8 @@ impl Check {
             Self::PairGap => "diff_pair_gap_out_of_range",
             Self::PairUncoupled => "diff_pair_uncoupled_length_too_long",
             Self::StarvedThermal => "starved_thermal",
+            Self::SilkOverCopper => "silk_overlap",
+            Self::SilkOverOpening => "silk_over_copper",
             Self::OffBoard => "off_board",
             Self::Unconnected => "unconnected_items",
         }
@@ -100,7 +106,9 @@ pub struct Severities([Severity; Check::ALL.len()]);
 impl Default for Severities {
     fn default() -> Self {
         Self(Check::ALL.map(|check| match check {
-            Check::HoleToHole | Check::ConnectionWidth => Severity::Warning,
+            Check::HoleToHole | Check::ConnectionWidth | Check::SilkOverCopper | Check::SilkOverOpening => {
+                Severity::Warning
+            }
             _ => Severity::Error,
         }))
     }

@@ -285,3 +285,57 @@ fn a_poured_net_is_stitched_only_as_far_as_its_via_count_allows() {
     assert!(!run.stdout.contains("took out"), "{}", run.stdout);
     assert!(via_count(&folder.board("board.routed.kicad_pcb"), "GND") <= 3);
 }
+
+#[test]
+fn an_added_pour_keeps_the_rules_that_the_filler_does_not_know() {
+    let pads = |pad: &str, net: &str, y: f64| part(1, (5.0, y), pad, net) + &part(2, (35.0, y), pad, net);
+    let gap_to_pour = |pad: &str, rule: &str| {
+        let folder = sketch(&[], &(pads(pad, "A", 10.0) + &pads(PIN, "GND", 20.0)), rule);
+        folder.run("route board.kicad_pcb --pour GND").exits(0);
+        let board = folder.board("board.routed.kicad_pcb");
+        let on_front = board.fills.iter().filter(|fill| fill.layer.index() == 0);
+        on_front.map(|fill| fill.region.gap(&board.pads[0].copper[0].shapes[0]) / 1e6).fold(1e9, f64::min)
+    };
+    assert!(gap_to_pour(SURFACE_PAD, "") < 0.3);
+    assert!((0.6..0.8).contains(&gap_to_pour(&format!("{SURFACE_PAD} (solder_mask_margin 0.6)"), "")));
+    assert!((0.6..0.8).contains(&gap_to_pour(SURFACE_PAD, "(rule r (constraint solder_mask_expansion (opt 0.6mm)))")));
+    let creepage = r#"(rule r (constraint creepage (min 2mm)) (condition "A.NetName == 'A' && B.NetName == 'GND'"))"#;
+    assert!((2.0..2.1).contains(&gap_to_pour(SURFACE_PAD, creepage)));
+    let banned = sketch(&[], &pads(PIN, "GND", 20.0), "(rule none (constraint disallow zone))");
+    banned.run("route board.kicad_pcb --pour GND").refuses("rule \"none\" does not allow a pour of GND");
+}
+
+#[test]
+fn stitching_vias_keep_a_wide_distance_between_their_holes() {
+    let folder = with_rules(Folder::with("timer"), "(rule far (constraint hole_to_hole (min 3mm)))");
+    folder.run("route board.kicad_pcb --pour GND").exits(0);
+    let vias = folder.board("board.routed.kicad_pcb").vias;
+    let gaps = vias.iter().enumerate().flat_map(|(index, one)| {
+        vias[..index].iter().map(|other| one.at.distance(other.at) - (one.drill + other.drill).f64() / 2.0)
+    });
+    assert!((2.999e6..5e6).contains(&gaps.fold(f64::MAX, f64::min)));
+}
+
+#[test]
+fn copper_keeps_off_the_silkscreen_where_that_is_an_error() {
+    let line = r#"(gr_line (start 20 10) (end 20 20) (stroke (width 0.2)) (layer "F.SilkS"))"#;
+    let parts = part(1, (5.0, 15.0), SURFACE_PAD, "A") + &part(2, (35.0, 15.0), SURFACE_PAD, "A") + line;
+    let gap = |severity: &str| {
+        let rule = format!("(rule silk (severity {severity}) (constraint silk_clearance (min 0.5mm)))");
+        let tracks = tracks_of(&routed(&sketch(&[], &parts, &rule)), "A");
+        let shapes = tracks.iter().filter(|track| track.layer.index() == 0).flat_map(Track::shapes);
+        shapes
+            .map(|it| it.distance_to_segment(Point::from_mm(20.0, 10.0), Point::from_mm(20.0, 20.0)))
+            .fold(1e9, f64::min)
+    };
+    assert!(gap("warning") < 0.0);
+    assert!(gap("error") >= 0.6e6);
+}
+
+#[test]
+fn a_warning_that_is_not_checked_is_not_claimed_once_it_is_an_error() {
+    let folder = sketch(&[], &(part(1, (5.0, 15.0), PIN, "A") + &part(2, (35.0, 15.0), PIN, "A")), "");
+    folder
+        .write("board.kicad_pro", r#"{"board": {"design_settings": {"rule_severities": {"copper_sliver": "error"}}}}"#);
+    folder.run("route board.kicad_pcb").exits(1).says("makes an error of copper_sliver");
+}

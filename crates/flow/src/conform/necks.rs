@@ -81,7 +81,7 @@ pub(super) fn divert_track(router: &mut Router, neck: &Neck, all: &[Neck]) -> bo
     router.add_history(&cells, FAULT_HISTORY);
     router.rewire(net, router.wiring(net).without_branches_of([index]));
     fill_in(router, &[net], &Prices::FIRST);
-    tidy::end_on_anchors(router, &[net]);
+    tidy::extend_to_anchors(router, &[net]);
     router.net(net).missing <= missing && super::reshape::fault_count(router, net) == 0
 }
 

@@ -89,7 +89,8 @@ impl<'r> Room<'r> {
         let bars = |firmness| firmness >= bars && !matches!((urgency, firmness), (Urgency::ForPad, Firmness::Pour));
         let via = self.via_at(at);
         let (copper, own) = (Copper::Via(via), &self.router.wiring(self.net).copper);
-        let is_near = |other: &&Copper| matches!(other, Copper::Via(other) if other.at.distance(at) < 3e6);
+        let reach = self.board().reach(copper.item()) + via.diameter.half();
+        let is_near = |other: &&Copper| matches!(other, Copper::Via(other) if other.at.distance(at) < (reach + other.diameter).f64());
         let neighbours = own.iter().chain(pending).filter(is_near).copied();
         self.plan().vias_allowed
             && self.plan().most_vias.is_none()

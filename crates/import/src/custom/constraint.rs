@@ -31,6 +31,7 @@ pub(super) fn read(clause: Span, name: &str) -> Result<Meaning, Fault> {
         "physical_clearance" | "mechanical_clearance" => Constraint::PhysicalClearance,
         "physical_hole_clearance" | "mechanical_hole_clearance" => Constraint::PhysicalHoleClearance,
         "creepage" => Constraint::Creepage,
+        "silk_clearance" => Constraint::SilkToCopper,
         "track_width" => Constraint::TrackWidth,
         "via_diameter" => Constraint::ViaDiameter,
         "hole_size" | "hole" => Constraint::HoleSize,
@@ -69,7 +70,6 @@ pub(super) fn read(clause: Span, name: &str) -> Result<Meaning, Fault> {
         }
         "via_dangling" | "bridged_mask" => return numbers(clause, &[Unit::None]).map(|_| Meaning::Nothing),
         "courtyard_clearance"
-        | "silk_clearance"
         | "text_height"
         | "text_thickness"
         | "solder_mask_sliver"

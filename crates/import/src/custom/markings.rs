@@ -17,6 +17,8 @@ const MOST_PROVINCES: usize = 256;
 /// Provinces reach this far past the board, so that their outer border hinders nothing.
 const PROVINCE_MARGIN: Nm = Nm::from_um(5000);
 
+const SILK: [Constraint; 2] = [Constraint::SilkToCopper, Constraint::SilkToOpening];
+
 pub(super) fn add(board: &mut Board, sources: &Sources, header: &Header) -> Result<(), Fault> {
     let markings = [provinces(board), pours(board), courtyards(board), drawings(board, sources, header)?];
     board.rules.custom.markings = markings.concat();
@@ -72,13 +74,16 @@ fn unowned(kind: MarkingKind, layers: LayerSet, regions: &[Region]) -> Marking {
     }
 }
 
-/// `None` if no physical clearance can hold between a via and such a thing.
+/// `None` if no rule can hold between such a thing and a via or, for the silkscreen, a track.
 fn body(board: &Board, kind: Kind, (coating, side): (Coating, Side)) -> Option<Marking> {
-    let layer = AnyLayer::coating(coating, side);
-    let may_hold =
-        |rule: &CustomRule| rule.layers.contains(layer) && rule.condition.may_hold_between(&Kind::VIAS, &[kind]);
-    let constraints = [Constraint::PhysicalClearance, Constraint::PhysicalHoleClearance];
-    let matters = constraints.into_iter().flat_map(|of| board.rules.custom.with(of)).any(|(_, rule, _)| may_hold(rule));
+    let (layer, custom) = (AnyLayer::coating(coating, side), &board.rules.custom);
+    let rules_with =
+        |constraints: [Constraint; 2]| constraints.into_iter().flat_map(|of| custom.with(of)).map(|it| it.1);
+    let is_physical = rules_with([Constraint::PhysicalClearance, Constraint::PhysicalHoleClearance])
+        .any(|rule| rule.layers.contains(layer) && rule.condition.may_hold_between(&Kind::VIAS, &[kind]));
+    let binds =
+        |rule: &CustomRule| rule.condition.may_hold_between(&[&Kind::VIAS[..], &[Kind::Track]].concat(), &[kind]);
+    let matters = is_physical || (coating == Coating::Silkscreen && rules_with(SILK).any(binds));
     matters.then(|| unowned(MarkingKind::Body { kind, layer }, LayerSet::only(board.outer_layer(side)), &[]))
 }
 
@@ -97,7 +102,7 @@ fn courtyards(board: &Board) -> Vec<Marking> {
 
 fn drawings(board: &Board, sources: &Sources, header: &Header) -> Result<Vec<Marking>, Fault> {
     let mut markings = Vec::new();
-    if !board.rules.custom.has_physical() {
+    if !board.rules.custom.has_physical() && !SILK.iter().any(|&constraint| board.rules.custom.has(constraint)) {
         return Ok(markings);
     }
     let parts = sources

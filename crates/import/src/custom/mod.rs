@@ -11,6 +11,7 @@ mod markings;
 mod parts;
 mod properties;
 mod regions;
+mod silk;
 mod sources;
 
 use std::path::Path;
@@ -36,6 +37,7 @@ pub(crate) fn apply(
     let Document { board, source, places, .. } = document;
     board.tuning_profiles = built_in::profiles(board, settings);
     let mut rules = built_in::rules(board, source, settings);
+    rules.extend(silk::built_in_rule(board));
     if rules.is_empty() && rule_file.is_none() {
         return Ok(());
     }
@@ -47,7 +49,8 @@ pub(crate) fn apply(
     }
     let mut compiler = Compiler::new(board, &sources, &parts, settings);
     let in_rule_file = |fault: Fault| fault.in_file(&path.with_extension(RULES_EXTENSION), &text);
-    rules.extend(file::read(&text, &mut compiler).map_err(in_rule_file)?);
+    let stated = file::read(&text, &mut compiler).map_err(in_rule_file)?;
+    rules.extend(stated.into_iter().filter_map(|rule| silk::binding(board, rule)));
     board.rules.custom = compiler.finish(rules);
     markings::add(board, &sources, header).map_err(|fault| fault.in_file(path, source))?;
     if board.rules.custom.has_own_limits() {

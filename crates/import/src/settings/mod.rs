@@ -19,7 +19,7 @@ use patterns::Membership;
 pub(crate) use project::{Project, severity};
 use tuning::Tuning;
 
-use crate::document::DanglingErrors;
+use crate::document::RaisedWarnings;
 
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
@@ -35,7 +35,7 @@ pub(crate) struct Settings {
     presets: Presets,
     pub component_classes: ComponentClasses,
     pub tuning: Tuning,
-    pub dangling_errors: DanglingErrors,
+    pub raised_warnings: RaisedWarnings,
 }
 
 impl Settings {

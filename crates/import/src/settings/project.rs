@@ -10,7 +10,7 @@ use super::Settings;
 use super::classes::{ClassEntry, DEFAULT_CLASS};
 use super::components::ComponentClasses;
 use super::tuning::Tuning;
-use crate::document::DanglingErrors;
+use crate::document::RaisedWarnings;
 use crate::syntax::{BYTE_ORDER_MARK, millimetres};
 use crate::{ImportError, Problem, limits};
 
@@ -53,8 +53,16 @@ impl Project {
         for check in Check::ALL {
             stated(check.key()).into_iter().for_each(|severity| settings.severities.set(check, severity));
         }
-        let [tracks, vias] = ["track_dangling", "via_dangling"].map(|key| stated(key) == Some(Severity::Error));
-        settings.dangling_errors = DanglingErrors { tracks, vias };
+        let is_raised = |key: &str| stated(key) == Some(Severity::Error);
+        settings.raised_warnings = RaisedWarnings {
+            dangling_tracks: is_raised("track_dangling"),
+            dangling_vias: is_raised("via_dangling"),
+            islands: is_raised("isolated_copper"),
+            unchecked: ["copper_sliver", "track_not_centered_on_via"]
+                .into_iter()
+                .filter(|key| is_raised(key))
+                .collect(),
+        };
         settings.tuning = Tuning::read(&root["tuning_profiles"], stated("tuning_profile_track_geometries"));
         settings.component_classes = ComponentClasses::read(&root["component_class_settings"]);
         settings.external_fillets = root["board"]["design_settings"]["zones_allow_external_fillets"] == true;

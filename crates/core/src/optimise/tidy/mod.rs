@@ -46,7 +46,7 @@ pub fn straighten(router: &mut Router, nets: &[NetId]) {
 }
 
 /// Carries each track on to its pad's centre, and leaves its course as it is.
-pub fn end_on_anchors(router: &mut Router, nets: &[NetId]) {
+pub fn extend_to_anchors(router: &mut Router, nets: &[NetId]) {
     apply(router, nets, &[|sketch| anchor::redraw_ends(sketch, 1)]);
 }
 

@@ -23,7 +23,7 @@ pub fn in_units(price: u32) -> i16 {
 
 /// What it costs to enter the cells of a block.
 #[derive(Clone, Debug)]
-pub struct Prices {
+pub struct BlockPrices {
     /// The surcharge alone, as after a via. In the plane of vias, all that one costs.
     pub plain: Block,
     /// Its rims, by [`rim_index`].
@@ -70,7 +70,7 @@ pub fn shifted_back(vector: i16x8, last: i16) -> i16x8 {
     i16x8::from_array([b, c, d, e, f, g, h, last])
 }
 
-impl Prices {
+impl BlockPrices {
     pub const FREE: Self = Self::all(0);
     pub const CLOSED: Self = Self::all(UTMOST);
 
@@ -82,6 +82,7 @@ impl Prices {
     /// Lets the cells be entered at these surcharges, on the headings that are not barred, where that is cheaper.
     #[inline(always)]
     pub fn offer(&mut self, surcharges: &Columns<u16x8>, bars: &Columns<u16x8>, outside: &Block) {
+        // The square root of two less one, out of 65,536.
         const DIAGONAL_EXTRA: u16x8 = u16x8::splat(13 << 11);
         for column in 0..BLOCK {
             let halved = surcharges[column].saturating_add(u16x8::ONE) >> 1u32;
@@ -112,7 +113,7 @@ impl Prices {
 
 impl Merits {
     /// Sweeps the block in all four directions until no cell gets better.
-    pub fn flood(&mut self, prices: &Prices, halo: &Halo) {
+    pub fn flood(&mut self, prices: &BlockPrices, halo: &Halo) {
         let padded = |(first, row, last): (i16, i16x8, i16)| {
             let mut cells = [first; BLOCK + 2];
             cells[1..=BLOCK].copy_from_slice(row.as_array());

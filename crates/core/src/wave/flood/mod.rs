@@ -132,7 +132,7 @@ impl<F: BlockField> Run<'_, F> {
         let (queue, sheet) = (&mut self.flood.queues[wave], &mut self.flood.sheet);
         let entries = std::iter::from_fn(|| queue.pop());
         let mut entries = entries.map(|Reverse(entry)| ((entry >> 32) as u32, Place(entry as u32)));
-        entries.find(|&(priority, place)| sheet.take_turn(wave, place, priority))
+        entries.find(|&(priority, place)| sheet.claim_turn(wave, place, priority))
     }
 
     fn take_turn(&mut self, wave: usize, place: Place) {

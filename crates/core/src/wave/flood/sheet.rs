@@ -3,7 +3,7 @@
 use copperwave_board::LayerId;
 use copperwave_grid::{BLOCK, Node, Window};
 
-use super::block::{Merits, Prices};
+use super::block::{BlockPrices, Merits};
 
 /// The number of a block within its [`Sheet`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,13 +26,13 @@ pub struct Sheet {
     across: usize,
     down: usize,
     slots: Vec<Slot>,
-    prices: Vec<Prices>,
+    prices: Vec<BlockPrices>,
     merits: Vec<Merits>,
 }
 
 impl Default for Sheet {
     fn default() -> Self {
-        let (prices, merits) = (vec![Prices::FREE], vec![Merits::default()]);
+        let (prices, merits) = (vec![BlockPrices::FREE], vec![Merits::default()]);
         Self { origin: (0, 0), across: 0, down: 0, slots: Vec::new(), prices, merits }
     }
 }
@@ -72,7 +72,7 @@ impl Sheet {
     }
 
     #[inline(always)]
-    pub fn prices(&self, place: Place) -> &Prices {
+    pub fn prices(&self, place: Place) -> &BlockPrices {
         &self.prices[self.slots[place.0 as usize].prices as usize]
     }
 
@@ -81,10 +81,10 @@ impl Sheet {
     }
 
     /// Closed to all moves at first.
-    pub fn add_prices(&mut self, place: Place) -> &mut Prices {
+    pub fn add_prices(&mut self, place: Place) -> &mut BlockPrices {
         let index = self.prices.len();
         self.slots[place.0 as usize].prices = index as u32;
-        self.prices.push(Prices::CLOSED);
+        self.prices.push(BlockPrices::CLOSED);
         &mut self.prices[index]
     }
 
@@ -98,7 +98,7 @@ impl Sheet {
     }
 
     #[inline]
-    pub fn for_flooding(&mut self, wave: usize, place: Place) -> (&mut Merits, &Prices) {
+    pub fn for_flooding(&mut self, wave: usize, place: Place) -> (&mut Merits, &BlockPrices) {
         let slot = &mut self.slots[place.0 as usize];
         if slot.merits[wave] == 0 {
             slot.merits[wave] = self.merits.len() as u32;
@@ -118,7 +118,7 @@ impl Sheet {
 
     /// Returns whether that is the block's earliest turn, and not one that it has taken.
     #[inline]
-    pub fn take_turn(&mut self, wave: usize, place: Place, priority: u32) -> bool {
+    pub fn claim_turn(&mut self, wave: usize, place: Place, priority: u32) -> bool {
         let queued = &mut self.slots[place.0 as usize].queued[wave];
         let is_due = *queued == priority + 1;
         *queued = if is_due { 0 } else { *queued };

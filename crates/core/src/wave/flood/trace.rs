@@ -59,7 +59,9 @@ impl Trace<'_> {
             _ if !is_explained => None,
             NO_HEADING => {
                 let beneath = self.moves.layers.iter().map(|layer| Node { layer, ..node });
-                Some((beneath.max_by_key(|&other| self.merit(other))?, NO_HEADING))
+                // Merits rise with each move back, so the way ends.
+                let best = beneath.max_by_key(|&other| self.merit(other)).filter(|&other| self.merit(other) > own)?;
+                Some((best, NO_HEADING))
             }
             direction => Some((node.stepped(direction ^ 4), direction)),
         }

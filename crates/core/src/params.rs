@@ -138,14 +138,15 @@ pub mod connect {
     pub const MOST_AT_ONCE: usize = 8;
     pub const WELL_APART: Nm = Nm::from_um(3000);
 
-    /// Fewer gaps than this are not worth sharing among threads.
-    pub const MANY_MEASURES: usize = 8000;
+    /// A net in more pieces than this sorts its spots into bins, and at first measures only the gaps up to this.
+    pub const MANY_PIECES: usize = 64;
+    pub const FIRST_REACH: Nm = Nm::from_um(6000);
+
+    /// The spots of a tree that are passed over at once if the box round them is too far.
+    pub const SPOTS_PER_BOX: usize = 12;
 
     /// How far a search strays before it tries the whole board, where no schedule says otherwise.
     pub const USUAL_MARGIN: Nm = Nm::from_um(10_000);
-
-    /// Fewer spots are not worth sharing among threads.
-    pub const SPOTS_PER_THREAD: usize = 96;
 
     /// A loose piece this near to the box round a gap is likely to lie in the path.
     pub const ON_THE_WAY: Nm = Nm::from_um(1000);

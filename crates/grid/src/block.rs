@@ -17,6 +17,12 @@ fn row_of<T>(tile: &[T; TILE], first: usize, row: usize) -> &[T; BLOCK] {
     &tile.as_chunks::<BLOCK>().0[(first + row * SIDE) % TILE / BLOCK]
 }
 
+/// Of the block that starts at the index `first`, in a map with something for each cell of the grid.
+#[inline(always)]
+pub fn block_of<T: Copy>(map: &[T], first: usize, word: impl Fn(T) -> u16) -> Columns<u16x8> {
+    words_of(&map.as_chunks::<TILE>().0[first / TILE], first, |cell, _| word(cell)).map(|[column]| column)
+}
+
 /// Of a block of cells with `WORDS` 16-bit words each, the columns of each word. `word` counts from the lowest.
 #[inline(always)]
 pub(crate) fn words_of<T: Copy, const WORDS: usize>(

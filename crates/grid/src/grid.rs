@@ -2,7 +2,7 @@
 //!
 //! A tile of a map is drawn when it is first read, so time and memory follow where searches go.
 
-use copperwave_board::{Copper, LayerId, LayerSet, NetId, Track};
+use copperwave_board::{Copper, LayerId, LayerSet, NetId, Point, Track};
 use copperwave_layout::{Layout, Owner};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -14,6 +14,9 @@ use crate::{Cell, CellColumn, Columns, CostMap, Lattice, Patch, Profile, TILE, g
 
 /// A plane that has missed more claims than this is drawn anew, and the claims are forgotten.
 const LONGEST_LAG: usize = 1 << 16;
+
+/// Among fewer claims, too few are taken back again to be worth looking for.
+const SHORT_LAG: usize = 256;
 
 /// Fewer claims are not worth waking another thread for.
 const MANY_CLAIMS: usize = 48;
@@ -148,12 +151,15 @@ fn layer_of(profile: Profile, plane: usize, lattice: &Lattice) -> LayerId {
 
 /// Stamps what a stretch of the log comes to, or with a `sense` of minus one takes it back.
 fn catch_up(plane: &mut Plane, layout: &Layout, profile: Profile, due: &[(Claim, i16)], sense: i16) {
-    let mut counts = FxHashMap::<Claim, i16>::default();
-    for (claim, count) in due.iter().filter(|(claim, _)| claim.is_seen_by(profile, plane.layer)) {
-        *counts.entry(*claim).or_default() += count * sense;
+    let (probe, layer) = (profile.probe(layout.board(), plane.layer, Point::default()), plane.layer);
+    let seen = due.iter().filter(|(claim, _)| claim.is_seen_by(profile, layer));
+    if due.len() < SHORT_LAG {
+        return seen.for_each(|(claim, count)| plane.stamp(layout, probe, &claim.copper, count * sense));
     }
+    let mut counts = FxHashMap::<Claim, i16>::with_capacity_and_hasher(SHORT_LAG, <_>::default());
+    seen.for_each(|(claim, count)| *counts.entry(*claim).or_default() += count * sense);
     for (claim, count) in counts.into_iter().filter(|&(_, count)| count != 0) {
-        plane.stamp(layout, profile, &claim.copper, count);
+        plane.stamp(layout, probe, &claim.copper, count);
     }
 }
 
@@ -207,12 +213,14 @@ impl<'a> Cells<'a> {
         let probe = profile.probe(layout.board(), layer, patch.bounds().centre());
         layout.bearing_on(&probe, patch.bounds().grown(plane.margin()), |part| match part.owner {
             Owner::Added(id) if grid.claim_of(*layout.added_copper(id)).is_seen_by(profile, layer) => {
-                plane.stamp(layout, profile, layout.added_copper(id), 1);
+                plane.stamp(layout, probe, layout.added_copper(id), 1);
             }
             Owner::Added(_) => {}
-            _ => plane.draw(layout, profile, part),
+            _ => plane.draw(layout, probe, part),
         });
-        catch_up(&mut plane, layout, profile, &grid.log[seen..], -1);
+        if seen < grid.log.len() {
+            catch_up(&mut plane, layout, profile, &grid.log[seen..], -1);
+        }
         let [tile] = tiles;
         tile.into_inner().unwrap_or_else(|| Box::new(BLANK))
     }

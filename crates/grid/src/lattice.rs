@@ -79,6 +79,12 @@ impl Lattice {
         self.nudges_of_tile(layer.index() * self.size.sites() + site).iter().any(|nudges| nudges[site % TILE] != 0.0)
     }
 
+    /// Whether the tile that holds a cell has any.
+    #[inline]
+    pub(crate) fn has_nudges(&self, index: usize) -> bool {
+        self.nudges[index / TILE].is_some()
+    }
+
     /// Of the tile that holds a cell.
     #[inline]
     pub(crate) fn nudges_of_tile(&self, index: usize) -> &Nudges {

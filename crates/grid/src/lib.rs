@@ -15,9 +15,10 @@ mod profile;
 mod raster;
 mod sharing;
 mod size;
+mod slab;
 mod stamp;
 
-pub use block::{BLOCK, Columns};
+pub use block::{BLOCK, Columns, block_of};
 pub use cell::{Cell, CellColumn, Claimant, PadContact};
 pub use contacts::Contact;
 pub use costs::{CostMap, Toll, TollPrices};

@@ -38,18 +38,18 @@ impl<'a> Patch<'a> {
     }
 
     #[inline]
-    fn rows(self, low: f64, high: f64) -> Range<u16> {
+    pub(crate) fn rows(self, low: f64, high: f64) -> Range<u16> {
         self.lines((low, high), (self.window.top, self.window.bottom))
     }
 
     #[inline]
-    fn columns(self, low: f64, high: f64) -> Range<u16> {
+    pub(crate) fn columns(self, low: f64, high: f64) -> Range<u16> {
         self.lines((low, high), (self.window.left, self.window.right))
     }
 
     /// The runs of cells, as row and columns, that hold every node within `radius` of a segment.
     #[inline]
-    pub(crate) fn rows_around(self, a: Point, b: Point, radius: Nm) -> impl Iterator<Item = (u16, Range<u16>)> + 'a {
+    fn rows_around(self, a: Point, b: Point, radius: Nm) -> impl Iterator<Item = (u16, Range<u16>)> + 'a {
         let (lattice, (upper, lower)) = (self.lattice, if a.y <= b.y { (a, b) } else { (b, a) });
         let (upper, lower) = ((upper - lattice.origin).vec(), (lower - lattice.origin).vec());
         let reach = (radius + lattice.longest_nudge()).f64();

@@ -70,3 +70,12 @@ impl Profile {
         }
     }
 }
+
+/// A [probe](Profile::probe) at another place.
+#[inline]
+pub(crate) fn moved(probe: Copper, at: Point) -> Copper {
+    match probe {
+        Copper::Track(track) => Copper::Track(Track { start: at, end: at, ..track }),
+        Copper::Via(via) => Copper::Via(Via { at, ..via }),
+    }
+}

@@ -4,12 +4,18 @@ use copperwave_board::rules::Item;
 use copperwave_board::{Copper, FootprintId, Graphic, LayerId, Nm, Pad, Point, Shape};
 use copperwave_layout::{Creep, Layout, Part, Role, Spacing};
 
+use crate::cell::LANES;
 use crate::plane::Plane;
-use crate::{Cell, Claimant, Node, PadContact, Profile};
+use crate::profile::moved;
+use crate::slab::{Slab, within};
+use crate::{Cell, Claimant, Node, PadContact};
 
 /// Polygons with more corners, or longer than this, are drawn edge by edge rather than cell by cell.
 const FEW_CORNERS: usize = 8;
 const SMALL: Nm = Nm::from_um(8000);
+
+/// In nanometres: more than single precision can be off by, beside an item as long as a board.
+const DOUBT: f64 = 150.0;
 
 impl Plane<'_> {
     /// How far beyond its spacing an item changes cells: by steps that graze it, and by sites beside a pad.
@@ -17,13 +23,13 @@ impl Plane<'_> {
         self.patch.lattice.pitch() * 2 + Pad::MASK_DAM * 2
     }
 
-    pub fn draw(&mut self, layout: &Layout, profile: Profile, part: &Part) {
-        let is_via = matches!(profile, Profile::Via { .. });
+    pub fn draw(&mut self, layout: &Layout, probe: Copper, part: &Part) {
+        let is_via = matches!(probe, Copper::Via(_));
         let item = layout.item(part.owner);
         if !is_via && is_within_ring(part, item, layout, self.layer) {
             return;
         }
-        let probe = profile.probe(layout.board(), self.layer, part.shape.bounds().centre());
+        let probe = moved(probe, part.shape.bounds().centre());
         if let (Item::Graphic(Graphic { footprint: Some(footprint), .. }), false) = (item, is_via)
             && !layout.board().footprint(*footprint).net_ties.is_empty()
         {
@@ -140,6 +146,8 @@ impl Plane<'_> {
                 Shape::Polygon { ring, .. } => ring.iter().any(is_near),
             }
         };
+        let slab = Slab::of(shape);
+        let unsure = slab.map(|slab| self.draw_slab(slab, [to_core, grazing + shape.radius().f64()], change));
         let mut visit = |node: Node, place: Point| {
             let distance = shape.distance_to(place);
             if distance < halo.f64() {
@@ -149,13 +157,13 @@ impl Plane<'_> {
             }
         };
         match shape {
-            Shape::Capsule { a, b, radius } => patch.around_segment(*a, *b, *radius + Nm::round(grazing), layer, visit),
+            _ if unsure.is_some() => unsure.into_iter().flatten().for_each(|node| visit(node, lattice.place(node))),
             Shape::Polygon { ring, .. } if ring.len() <= FEW_CORNERS && bounds.width().max(bounds.height()) < SMALL => {
                 patch.around_rect(bounds.grown(Nm::round(grazing)), layer, &mut visit);
             }
-            Shape::Polygon { radius, .. } => {
+            _ => {
                 for (a, b) in shape.edges() {
-                    self.draw_shape(&Shape::Capsule { a, b, radius: *radius }, halo, bar_steps, change);
+                    self.draw_shape(&Shape::Capsule { a, b, radius: shape.radius() }, halo, bar_steps, change);
                 }
                 patch.rows_inside(shape.edges(), |row, columns| {
                     for node in columns.map(|column| Node { layer, row, column }) {
@@ -166,6 +174,24 @@ impl Plane<'_> {
                 });
             }
         }
+    }
+
+    /// Changes the cells that are surely nearer to a slab than the first distance. Returns the others that may be within
+    /// the second.
+    fn draw_slab(&mut self, slab: Slab, [inner, outer]: [f64; 2], change: impl Fn(Cell) -> Cell) -> Vec<Node> {
+        let (window, mut unsure) = (self.patch.window, Vec::with_capacity(32));
+        self.each_vector_near(slab, Nm::round(outer + DOUBT), false, |first, squares, mut cells| {
+            let (sure, near) = (within(squares, (inner - DOUBT).max(0.0)), within(squares, outer + DOUBT));
+            for lane in (0..LANES).filter(|lane| near >> lane & 1 == 1) {
+                let node = Node { column: first.column + lane as u16, ..first };
+                match &mut cells {
+                    _ if sure >> lane & 1 == 0 => unsure.extend(window.contains(node).then_some(node)),
+                    Some(cells) => cells[lane] = change(cells[lane]),
+                    None => {}
+                }
+            }
+        });
+        unsure
     }
 
     fn bar_grazing_steps(&mut self, node: Node, place: Point, distance: f64, shape: &Shape, halo: Nm) {

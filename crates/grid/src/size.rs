@@ -131,13 +131,6 @@ impl Size {
             bottom: (first.row + SIDE as u16).min(all.bottom),
         }
     }
-
-    /// The numbers, within a plane, of the tiles that a window overlaps.
-    pub(crate) fn tiles_under(self, window: Window) -> impl Iterator<Item = usize> {
-        let [left, top, right, bottom] =
-            [window.left, window.top, window.right, window.bottom].map(|line| usize::from(line) / SIDE);
-        (top..=bottom).flat_map(move |row| (left..=right).map(move |column| row * (self.band() / TILE) + column))
-    }
 }
 
 /// A block of cells on every layer, borders included.

@@ -57,6 +57,7 @@ pub fn with_unforeseen_necks(board: &Board) -> impl Iterator<Item = &Zone> {
         let is_thinner = zone.min_thickness < width;
         let may_cut = |other: &Zone| {
             !std::ptr::eq(zone, other)
+                && other.priority >= zone.priority
                 && other.layers.meets(zone.layers)
                 && if other.net == zone.net { overlap(zone, other) } else { is_thinner }
         };

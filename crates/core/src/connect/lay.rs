@@ -111,7 +111,7 @@ impl Grower<'_> {
     fn attach(&mut self, port: Access, haul: Haul, path_is_one_cell: bool) -> Track {
         let Contact { node, anchor } = port.contact;
         let Some(terminal) = port.terminal else {
-            self.attempt.wiring.split_at(anchor, node.layer);
+            self.forks.push((anchor, node.layer));
             return self.link(node, anchor, haul);
         };
         // A path of no steps still needs copper between its two terminals.

@@ -21,8 +21,9 @@ impl Grower<'_> {
             Member::Landing(terminal, number) => self.plan.terminal(terminal).landings[number].pad(),
             _ => None,
         };
-        let spots: FxHashMap<PadId, Spot> = self.spots.iter().filter_map(|spot| Some((pad_of(spot)?, *spot))).collect();
-        let (mut joined, mut any) = (UnionFind::new(self.standings.len()), false);
+        let spots: FxHashMap<PadId, Spot> =
+            self.stock.all().iter().filter_map(|spot| Some((pad_of(spot)?, *spot))).collect();
+        let (mut joined, mut any) = (UnionFind::new(self.stock.piece_limit()), false);
         for ends in links {
             let [Some(mut to), Some(from)] = ends.map(|pad| spots.get(&pad).copied()) else { continue };
             if joined.equiv(usize::from(from.piece), usize::from(to.piece)) {
@@ -36,7 +37,7 @@ impl Grower<'_> {
                 spot.piece == from.piece && matches!(spot.what, Member::Routed(_)) && spot.bounds().overlaps(area)
             };
             let senses = |spot: Spot| matches!(spot.what, Member::Landing(terminal, _) if self.plan.terminal(terminal).load == Load::Sense);
-            let at_hand = self.spots.iter().filter(|_| !senses(to)).filter(is_at_hand);
+            let at_hand = self.stock.all().iter().filter(|_| !senses(to)).filter(is_at_hand);
             let sources: Vec<_> =
                 at_hand.map(|spot| Spot { origin: Some(from.spine.0), ..*spot }).chain([from]).collect();
             // Within its margin a link can always cross other nets, and would do so for ever.

@@ -23,7 +23,7 @@ impl Stub<'_> {
 impl Grower<'_> {
     /// Between the tree and the spot's piece, if either stops short of the other and can be carried on.
     pub(super) fn way_by_loose_end(&self, spot: &Spot, work: &mut u64) -> Option<Way> {
-        let in_tree = |other: &Spot| self.standings[other.piece] == Standing::InTree;
+        let in_tree = |other: &Spot| self.stock.standing(other.piece) == Standing::InTree;
         let in_piece = |other: &Spot| other.piece == spot.piece;
         let stubs: Vec<_> = self.loose_ends.places().iter().filter_map(|&at| self.stub_at(at)).collect();
         let from = stubs.iter().find(|stub| in_tree(stub.own) && in_piece(stub.mate));
@@ -36,8 +36,10 @@ impl Grower<'_> {
         };
         let nearest = (on_tree.distance(on_piece), on_tree, on_piece);
         let aim = Spot { nearest, tree_layers: tree_side.layers, ..*piece_side };
-        let tree = from.map_or_else(|| self.spots.iter().filter(|spot| in_tree(spot)).collect(), |stub| vec![stub.own]);
-        let piece = to.map_or_else(|| self.spots.iter().filter(|spot| in_piece(spot)).collect(), |stub| vec![stub.own]);
+        let tree =
+            from.map_or_else(|| self.stock.all().iter().filter(|spot| in_tree(spot)).collect(), |stub| vec![stub.own]);
+        let piece =
+            to.map_or_else(|| self.stock.all().iter().filter(|spot| in_piece(spot)).collect(), |stub| vec![stub.own]);
         self.search(&tree, &piece, &aim, Haul::Light, aim.corridor().grown(self.bounds.margin), work)
     }
 
@@ -46,8 +48,8 @@ impl Grower<'_> {
             matches!(spot.what, Member::Routed(copper) if is_pinned(copper.item()))
                 && [spot.spine.0, spot.spine.1].contains(&at)
         };
-        let own = self.spots.iter().find(ends_there)?;
-        let stubs = self.spots.iter().filter(|spot| spot.piece != own.piece).map(|mate| Stub { at, own, mate });
+        let own = self.stock.all().iter().find(ends_there)?;
+        let stubs = self.stock.all().iter().filter(|spot| spot.piece != own.piece).map(|mate| Stub { at, own, mate });
         stubs.min_by_key(|stub| stub.on_mate().distance(at) as i64)
     }
 }

@@ -3,15 +3,12 @@
 use copperwave_board::{LayerSet, Nm, Point, Rect};
 use copperwave_geometry::octile;
 use copperwave_grid::{Contact, Node, Window};
-use rayon::prelude::*;
 
 use super::spot::{Member, Spot};
 use super::{Access, Grower, Standing};
 use crate::cost::NetField;
 use crate::net::is_pinned;
-use crate::params::connect::{
-    ON_THE_WAY, SHARED_LINK_SHARE, SHORT_HAUL, SPOTS_PER_THREAD, STEEP_TOLL, WEIGHT_PER_TRUNK,
-};
+use crate::params::connect::{ON_THE_WAY, SHARED_LINK_SHARE, SHORT_HAUL, STEEP_TOLL, WEIGHT_PER_TRUNK};
 use crate::params::{DIAGONAL_STEP, FILL_DEPTH, STEP};
 use crate::process::Request;
 use crate::wave::{Ends, Heuristic, Path, Port, Search};
@@ -64,12 +61,13 @@ impl Grower<'_> {
     }
 
     fn search_from_tree(&self, spot: &Spot, area: Rect, stout_only: bool, work: &mut u64) -> Option<Way> {
-        let near = self.spots.iter().filter(|other| (other.is_stout || !stout_only) && other.extent.overlaps(area));
-        let tree: Vec<_> = near.clone().filter(|other| self.standings[other.piece] == Standing::InTree).collect();
+        let near: Vec<_> = self.stock.near(area).filter(|other| other.is_stout || !stout_only).collect();
+        let near = near.iter().copied();
+        let tree: Vec<_> = near.clone().filter(|other| self.stock.standing(other.piece) == Standing::InTree).collect();
         // Other loose pieces are targets only where the path is likely to run into them.
         let on_the_way = spot.corridor().grown(ON_THE_WAY);
         let is_target = |other: &&Spot| {
-            self.standings[other.piece] == Standing::Loose
+            self.stock.standing(other.piece) == Standing::Loose
                 && (other.piece == spot.piece
                     || (other.is_heavy == spot.is_heavy && other.bounds().overlaps(on_the_way)))
         };
@@ -94,11 +92,11 @@ impl Grower<'_> {
         let window = lattice.window(area);
         let (_, on_tree, on_spot) = spot.nearest;
         let ports_of = |spots: &[&Spot]| {
-            let mut ports = Vec::new();
+            let mut ports = Vec::with_capacity(spots.len() * 16);
             spots.iter().for_each(|spot| self.ports(spot, area, window, &mut ports));
             ports
         };
-        let sources = tree.par_chunks(SPOTS_PER_THREAD).map(ports_of).collect::<Vec<_>>().concat();
+        let sources = ports_of(tree);
         let targets = ports_of(loose);
         let goals = wave_ports(targets.iter().filter(|port| port.piece == spot.piece));
         if sources.is_empty() || goals.is_empty() {

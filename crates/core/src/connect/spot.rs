@@ -45,7 +45,7 @@ pub fn spots(plan: &NetPlan, wiring: &Wiring, pieces: &Pieces, bounds: Bounds) -
             let what = Member::Landing(TerminalId(index), number);
             spots.push(Spot {
                 is_stout,
-                extent: landing.shape.bounds(),
+                extent: landing.shape.bounds().union(Rect::spanning(landing.spine.0, landing.spine.1)),
                 ..Spot::new(landing.spine, landing.layers, piece, what)
             });
         }
@@ -74,15 +74,16 @@ pub fn spots(plan: &NetPlan, wiring: &Wiring, pieces: &Pieces, bounds: Bounds) -
     spots
 }
 
-/// Takes out each sense terminal that its link has joined, and that link, so that nothing branches off them.
-pub fn drop_sense_links(spots: &mut Vec<Spot>, plan: &NetPlan, wiring: &Wiring, pieces: &Pieces) {
+/// Leaves out each sense terminal that its link has joined, and that link, so that nothing branches off them. `None` if
+/// there is no such link.
+pub fn without_sense_links(spots: &[Spot], plan: &NetPlan, wiring: &Wiring, pieces: &Pieces) -> Option<Vec<Spot>> {
     let senses = |terminal: TerminalId| plan.terminal(terminal).load == Load::Sense;
     let others = || (0..plan.terminals.len()).filter(|&other| !senses(TerminalId(other)));
     let is_linked = |terminal: TerminalId| {
         senses(terminal) && others().any(|other| pieces.of_terminals()[other] == pieces.of_terminals()[terminal.0])
     };
     if !wiring.ties.iter().any(|tie| is_linked(tie.terminal)) {
-        return;
+        return None;
     }
     let graph = Graph::new(wiring);
     let (branches, mut private) = (graph.branches(), Vec::new());
@@ -90,11 +91,12 @@ pub fn drop_sense_links(spots: &mut Vec<Spot>, plan: &NetPlan, wiring: &Wiring, 
         let is_of_link = |&(_, branch): &(_, _)| end.tracks.iter().any(|&track| branches.of(track) == branch);
         private.extend(wiring.copper.iter().zip(branches.iter()).filter(is_of_link).map(|(copper, _)| *copper));
     }
-    spots.retain(|spot| match spot.what {
+    let is_public = |spot: &Spot| match spot.what {
         Member::Landing(terminal, _) => !is_linked(terminal),
         Member::Routed(copper) => !private.contains(&copper),
         Member::Fills(_) => true,
-    });
+    };
+    Some(spots.iter().copied().filter(is_public).collect())
 }
 
 impl Spot {
@@ -127,6 +129,11 @@ impl Spot {
     /// The box round the gap to the tree.
     pub fn corridor(&self) -> Rect {
         Rect::spanning(self.nearest.1, self.nearest.2)
+    }
+
+    /// It holds all that is nearer than the tree is.
+    pub fn within_gap(&self) -> Rect {
+        self.bounds().grown(Nm(self.nearest.0.min(1e12) as i64))
     }
 
     /// Whether another spot is nearer than the tree is.

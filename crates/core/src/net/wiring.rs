@@ -33,17 +33,22 @@ impl Wiring {
         self.copper.iter().filter_map(|copper| if let Copper::Track(track) = copper { Some(track) } else { None })
     }
 
-    /// Cuts in two any track that passes through the point, so that a branch can start there.
-    pub fn split_at(&mut self, at: Point, layer: LayerId) {
-        for index in 0..self.copper.len() {
-            if let Copper::Track(track) = self.copper[index]
-                && track.layer == layer
-                && at != track.start
-                && at != track.end
-                && is_between(track.start, at, track.end)
-            {
-                self.copper[index] = Copper::Track(Track { end: at, ..track });
-                self.add_track(Track { start: at, ..track });
+    /// Cuts each track at the places that it passes through, so that branches can start there.
+    /// Invariant: they are sorted.
+    pub fn split_at(&mut self, places: &[(Point, LayerId)]) {
+        // A place on a track may have been rounded out of its box.
+        const ROUNDING: i64 = 4;
+        for index in 0..if places.is_empty() { 0 } else { self.copper.len() } {
+            let Copper::Track(track @ Track { start, end, .. }) = self.copper[index] else { continue };
+            let first = places.partition_point(|(at, _)| at.x < start.x.min(end.x) - ROUNDING);
+            let beside = places[first..].iter().take_while(|(at, _)| at.x <= start.x.max(end.x) + ROUNDING);
+            let on_layer = beside.filter(|&&(_, layer)| layer == track.layer).map(|&(at, _)| at);
+            let mut cuts: Vec<_> =
+                on_layer.filter(|&at| at != start && at != end && is_between(start, at, end)).collect();
+            cuts.sort_by_key(|at| at.distance(start) as i64);
+            cuts.first().inspect(|&&end| self.copper[index] = Copper::Track(Track { end, ..track }));
+            for (&start, &end) in cuts.iter().zip(cuts.iter().skip(1).chain([&end])) {
+                self.add_track(Track { start, end, ..track });
             }
         }
     }

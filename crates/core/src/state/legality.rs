@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use copperwave_board::{Copper, LayerId, NetId, Nm, Track};
+use copperwave_board::{Copper, LayerId, NetId, Nm, Rect, Track, Via};
 use copperwave_layout::{FillIndex, Obstruction, Owner, Role};
 use rayon::prelude::*;
 
@@ -67,19 +67,33 @@ impl Router<'_> {
 
     /// Whether copper is clear of all but its net's wiring, for which `own` stands in.
     pub fn fits(&self, copper: &Copper, own: impl Iterator<Item = Copper>) -> bool {
-        let is_own = |obstruction: &Obstruction| {
-            matches!(obstruction.part.owner, Owner::Added(_)) && obstruction.part.net == copper.net()
+        let is_via = matches!(copper, Copper::Via(_));
+        let stays = |other: &Copper| {
+            matches!(other, Copper::Via(_))
+                && other != copper
+                && other.net().is_some_and(|net| self.fittings(net).binary_search(other).is_ok())
         };
-        let crowds = |other: Copper| match (copper, &other) {
-            (Copper::Via(via), Copper::Via(neighbour)) if via != neighbour => {
-                let spacing = self.layout.spacing_to(copper, other.item(), Role::Copper, other.layers(), true);
+        let counts = |obstruction: Obstruction| match obstruction.part.owner {
+            Owner::Added(id) if obstruction.part.net == copper.net() => is_via && stays(self.layout.added_copper(id)),
+            _ => true,
+        };
+        !self.layout.any_obstruction(copper, counts) && !matches!(copper, Copper::Via(via) if self.crowds_any(via, own))
+    }
+
+    /// Whether a via is too near to another of its net among some copper.
+    pub fn crowds_any(&self, via: &Via, mut own: impl Iterator<Item = Copper>) -> bool {
+        let copper = Copper::Via(*via);
+        let reach = self.board().reach(copper.item()) + via.diameter;
+        own.any(|other| match other {
+            Copper::Via(neighbour)
+                if Rect::spanning(via.at, via.at).grown(reach + neighbour.diameter).contains(neighbour.at)
+                    && neighbour != *via =>
+            {
+                let spacing = self.layout.spacing_to(&copper, other.item(), Role::Copper, other.layers(), true);
                 spacing.is_some_and(|spacing| neighbour.shape().distance_to(via.at) < spacing.from_centre.f64())
             }
             _ => false,
-        };
-        let fittings = copper.net().into_iter().flat_map(|net| self.fittings(net));
-        !self.layout.any_obstruction(copper, |obstruction| !is_own(&obstruction))
-            && (matches!(copper, Copper::Track(_)) || !own.chain(fittings.copied()).any(crowds))
+        })
     }
 
     /// Whether copper would take room from a guarded fill.

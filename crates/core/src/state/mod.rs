@@ -298,13 +298,24 @@ impl<'a> Router<'a> {
         (state.fittings, state.fitting_ids) = (fittings, ids);
     }
 
+    /// The same for some more of them.
+    pub fn add_fittings(&mut self, net: NetId, fittings: impl IntoIterator<Item = Copper>) {
+        for copper in fittings {
+            if let Err(place) = self.fittings(net).binary_search(&copper) {
+                let id = self.exchange(&[], &[], &[copper])[0];
+                self.nets[net.index()].fittings.insert(place, copper);
+                self.nets[net.index()].fitting_ids.insert(place, id);
+            }
+        }
+    }
+
     /// For code that works on a layout and knows no router. What `add` puts in it, and returns, becomes fittings.
     pub fn adopt_fittings(&mut self, add: impl FnOnce(&mut Layout<'a>, &Plan) -> Vec<CopperId>) {
         let ids = add(&mut self.layout, &self.plan);
         let added: Vec<_> = ids.into_iter().rev().filter_map(|id| self.layout.remove(id)).collect();
         for copper in added.into_iter().rev() {
             let Some(net) = copper.net() else { continue };
-            self.refit(net, [self.fittings(net), &[copper]].concat());
+            self.add_fittings(net, [copper]);
         }
     }
 

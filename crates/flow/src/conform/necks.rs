@@ -30,7 +30,7 @@ pub(super) fn widen(router: &mut Router, fills: &[Fill], necks: &mut Vec<Neck>) 
         let Some((net, track)) = neck.net.and_then(|net| Some((net, through(router, net, neck, &indices)?))) else {
             return true;
         };
-        router.refit(net, [router.fittings(net), &[Copper::Track(track)]].concat());
+        router.add_fittings(net, [Copper::Track(track)]);
         false
     });
     necks.len() < count

@@ -102,7 +102,7 @@ impl<'r> Reshaper<'r> {
     /// Joins the tracks that cross at a point, and opens the loop that this makes. Returns whether it could.
     fn uncross(&mut self, at: Point, layer: LayerId) -> bool {
         let (plan, mut joined) = (self.router.plan().net(self.net), self.wiring.clone());
-        joined.split_at(at, layer);
+        joined.split_at(&[(at, layer)]);
         if joined.copper.len() == self.wiring.copper.len() {
             return false;
         }

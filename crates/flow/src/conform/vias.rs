@@ -17,7 +17,7 @@ pub(super) fn add_missing(router: &mut Router) -> bool {
         for at in if missing > 0 { places(router, net) } else { Vec::new() } {
             let via = router.board().through_via(net, at, size.diameter, size.drill);
             if missing > 0 && pad_crowding(router, &via) <= 0.0 && router.layout().is_clear(&Copper::Via(via)) {
-                router.refit(net, [router.fittings(net), &[Copper::Via(via)]].concat());
+                router.add_fittings(net, [Copper::Via(via)]);
                 (missing, any) = (missing - 1, true);
             }
         }

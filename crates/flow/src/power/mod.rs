@@ -121,10 +121,10 @@ impl<'p> Power<'p> {
             }
             let poured = own_copper::Poured::new(router, net, fills);
             let vias = self.room(router, net).map(|room| cluster::extra_vias(&room, &poured));
-            add_fittings(router, net, vias.unwrap_or_default());
+            router.add_fittings(net, vias.unwrap_or_default());
             let view = router.view(if poured.pieces.is_empty() { &[] } else { std::slice::from_ref(&net) });
             let vias = self.room(view.router(), net).map(|room| stitch::stitches(&room, self.intent, &poured));
-            add_fittings(router, net, vias.unwrap_or_default());
+            router.add_fittings(net, vias.unwrap_or_default());
             brace::brace(router, self, net, &poured);
         }
     }
@@ -136,12 +136,6 @@ impl<'p> Power<'p> {
             self.reinforce(router, &[net], &[]);
             drop_loose_fittings(router, net, &[]);
         }
-    }
-}
-
-fn add_fittings(router: &mut Router, net: NetId, copper: Vec<Copper>) {
-    if !copper.is_empty() {
-        router.refit(net, [router.fittings(net), &copper].concat());
     }
 }
 

@@ -88,16 +88,14 @@ impl<'r> Room<'r> {
         };
         let bars = |firmness| firmness >= bars && !matches!((urgency, firmness), (Urgency::ForPad, Firmness::Pour));
         let via = self.via_at(at);
-        let (copper, own) = (Copper::Via(via), &self.router.wiring(self.net).copper);
-        let reach = self.board().reach(copper.item()) + via.diameter.half();
-        let is_near = |other: &&Copper| matches!(other, Copper::Via(other) if other.at.distance(at) < (reach + other.diameter).f64());
-        let neighbours = own.iter().chain(pending).filter(is_near).copied();
+        let copper = Copper::Via(via);
         self.plan().vias_allowed
             && self.plan().most_vias.is_none()
-            && self.router.fits(&copper, neighbours.clone())
-            && !neighbours.chain(self.router.fittings(self.net).iter().copied()).any(|other| other == copper)
+            && self.router.layout().is_clear(&copper)
             && pad_crowding(self.router, &via) <= crowding
             && !self.trespasses(&copper, bars)
             && !self.router.bites_fill(&copper)
+            && !self.router.crowds_any(&via, pending.iter().copied())
+            && !pending.contains(&copper)
     }
 }

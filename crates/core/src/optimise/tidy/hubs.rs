@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use copperwave_board::{Point, Vec2};
 use copperwave_geometry::{crossing, heading, is_octilinear, octile};
+use smallvec::SmallVec;
 
 use super::looks::{self, Meeting, corners_between, fork};
 use super::sketch::{Leg, Sketch};
@@ -36,6 +37,8 @@ struct Way {
     cost: f64,
     leaving: Option<Vec2>,
 }
+
+type Ways = SmallVec<[Way; 2 * HUB_REACH + 1]>;
 
 pub fn move_hubs(sketch: &mut Sketch) {
     for hub in sketch.hubs.keys() {
@@ -174,10 +177,10 @@ fn best_ways(
     arms: &[Arm],
     at: Point,
     allowed: impl Fn(&Arm, &Way) -> bool,
-) -> Option<(f64, Vec<Way>)> {
-    let mut choices = Vec::with_capacity(arms.len());
+) -> Option<(f64, Ways)> {
+    let mut choices = SmallVec::<[_; 4]>::new();
     for arm in arms {
-        let mut ways = Vec::with_capacity(2 * HUB_REACH + 1);
+        let mut ways = Ways::new();
         for join in arm.joins() {
             let [one, other] = corners_between(at, arm.points[join]);
             ways.push(arm.way(at, one, join));
@@ -196,7 +199,7 @@ fn best_ways(
         choices.push([Some(ways[best]), second.copied()]);
     }
     let combination = |bits: usize| {
-        choices.iter().enumerate().map(|(arm, two)| two[bits >> arm.min(4) & 1]).collect::<Option<Vec<_>>>()
+        choices.iter().enumerate().map(|(arm, two)| two[bits >> arm.min(4) & 1]).collect::<Option<Ways>>()
     };
     let combinations = (0..1 << arms.len().min(4)).filter_map(combination);
     combinations.map(|ways| (total(sketch, hub, arms, &ways), ways)).min_by(|a, b| a.0.total_cmp(&b.0))

@@ -71,7 +71,7 @@ impl<'r> Sketch<'r> {
             for (corner, layer) in hub.legs.iter().filter_map(first_corner) {
                 let passes = |(other, on)| on == layer && other != corner && is_between(hub.at, corner, other);
                 if hub.legs.iter().filter_map(first_corner).any(passes) {
-                    wiring.split_at(corner, layer);
+                    wiring.split_at(&[(corner, layer)]);
                 }
             }
         }

@@ -8,16 +8,17 @@ mod lay;
 mod map;
 mod search;
 
-use copperwave_board::{NetId, Nm, PadId, Point};
+use copperwave_board::{LayerSet, NetId, Nm, PadId, Point, Rect, Shape};
 use copperwave_core::net::Load;
 use copperwave_core::state::Router;
+use copperwave_layout::Bins;
 use rayon::prelude::*;
 
 use self::map::CopperMap;
 use self::search::{Aim, Span};
+use super::Power;
 use super::own_copper::Poured;
 use super::room::Room;
-use super::{Power, add_fittings};
 use crate::reserves::Firmness;
 
 /// The grid can offer a way that exact geometry refuses. The next search then goes round that place.
@@ -35,8 +36,7 @@ pub fn brace(router: &mut Router, power: &Power, net: NetId, poured: &Poured) {
         return;
     }
     let Some(mut map) = power.room(router, net).map(|room| CopperMap::new(&room, poured)) else { return };
-    let view = router.view(&[net]);
-    let Some(room) = power.room(view.router(), net) else { return };
+    let Some(room) = power.room(router, net) else { return };
     let screened: Vec<_> = spans.par_iter().map(|span| search::is_direct(&room, &map, span)).collect();
     for (span, (is_direct, work)) in spans.iter().zip(screened) {
         router.add_work(work);
@@ -58,7 +58,7 @@ pub fn brace(router: &mut Router, power: &Power, net: NetId, poured: &Poured) {
             match laid {
                 Ok(copper) => {
                     copper.iter().for_each(|copper| map.add(router, copper));
-                    add_fittings(router, net, copper);
+                    router.add_fittings(net, copper);
                     break;
                 }
                 Err(misfit) => map.refuse(&router.grid().lattice, misfit),
@@ -90,21 +90,31 @@ fn spans(router: &Router, power: &Power, net: NetId) -> Vec<Span> {
 /// Each place with the nearest one in each of four directions.
 fn neighbours(router: &Router, net: NetId) -> Vec<[PadId; 2]> {
     let board = router.board();
-    let mut places: Vec<(PadId, Point)> = Vec::new();
+    let (mut places, mut bins, any_layer) =
+        (Vec::<(PadId, Point)>::new(), Bins::new(board.bounds()), LayerSet::first(1));
     for id in board.pad_ids().filter(|&id| board.pad(id).net == Some(net) && !board.pad(id).copper.is_empty()) {
         let at = board.pad(id).position;
-        if places.iter().all(|place| place.1.distance(at) > SAME_PLACE.f64()) {
+        let is_same = |place: u32| places[place as usize].1.distance(at) <= SAME_PLACE.f64();
+        if !bins.any(Rect::spanning(at, at).grown(SAME_PLACE), any_layer, is_same) {
+            bins.insert(places.len() as u32, &Shape::disc(at, Nm::ZERO), Nm::ZERO, any_layer);
             places.push((id, at));
         }
     }
     let mut pairs = Vec::new();
     for &(from, at) in &places {
         let mut nearest = [None; 4];
-        for &(to, there) in places.iter().filter(|place| place.0 != from) {
-            let (step, gap) = (there - at, Nm::round(at.distance(there)));
-            let known = &mut nearest[usize::from(step.x > step.y) * 2 + usize::from(step.x > -step.y)];
-            if gap < LONGEST_SPAN && known.is_none_or(|(nearest, _)| gap < nearest) {
-                *known = Some((gap, [from.min(to), from.max(to)]));
+        for reach in [LONGEST_SPAN / 4, LONGEST_SPAN] {
+            bins.any(Rect::spanning(at, at).grown(reach), any_layer, |place| {
+                let (to, there) = places[place as usize];
+                let (step, span) = (there - at, (Nm::round(at.distance(there)), [from.min(to), from.max(to)]));
+                let known = &mut nearest[usize::from(step.x > step.y) * 2 + usize::from(step.x > -step.y)];
+                if to != from && span.0 < reach && known.is_none_or(|nearest| span < nearest) {
+                    *known = Some(span);
+                }
+                false
+            });
+            if !nearest.contains(&None) {
+                break;
             }
         }
         pairs.extend(nearest.into_iter().flatten());

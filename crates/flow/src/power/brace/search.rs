@@ -5,7 +5,9 @@ use copperwave_core::cost::{NetField, Prices, price_of};
 use copperwave_core::net::Relaxations;
 use copperwave_core::params::cost::BENDS;
 use copperwave_core::params::{DIAGONAL_STEP, STEP};
-use copperwave_core::wave::{BLOCKED, Ends, Field, Heuristic, Moves, Path, Port, Search};
+use copperwave_core::wave::{BLOCKED, BlockField, Ends, Field, Heuristic, Moves, Path, Port, Search};
+use copperwave_grid::{BLOCK, Columns, block_of};
+use wide::u16x8;
 
 use super::map::{CopperMap, REFUSED, Site, WIDTH_UNIT};
 use crate::power::room::Room;
@@ -30,6 +32,19 @@ const DEAREST_DETOUR: Nm = Nm::from_um(25_000);
 
 /// A narrower track makes its length count for more, where resistance matters.
 const STRONG_TRACK: Nm = Nm::from_um(1000);
+
+/// The surcharges for a step on the net's own copper, by its width. Where there is none they close the cell.
+static BY_LENGTH: [u16; 256] = surcharges(Nm::ZERO);
+static BY_RESISTANCE: [u16; 256] = surcharges(STRONG_TRACK);
+
+const fn surcharges(strong: Nm) -> [u16; 256] {
+    let (mut table, mut width) = ([u16::MAX; 256], REFUSED as usize + 1);
+    while width < table.len() {
+        table[width] = ((strong.0 * STEP as i64 / (WIDTH_UNIT.0 * width as i64)) as u16).saturating_sub(STEP as u16);
+        width += 1;
+    }
+    table
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
@@ -61,8 +76,7 @@ pub struct Span {
 
 struct BraceField<'f> {
     map: &'f CopperMap,
-    /// The surcharge for a step on the net's own copper, by its width.
-    own: [u16; 256],
+    own: &'f [u16; 256],
     /// What new copper costs, with the surcharges for a step and a via. `None` forbids it.
     fresh: Option<(&'f NetField<'f>, u32, u32)>,
 }
@@ -85,6 +99,30 @@ impl Field for BraceField<'_> {
             _ => BLOCKED,
         }
     }
+}
+
+impl BlockField for BraceField<'_> {
+    fn enter_block(&self, first: usize, mut offer: impl FnMut(&Columns<u16x8>, &Columns<u16x8>)) {
+        offer(&block_of(&self.map.widths, first, |width| self.own[usize::from(width)]), &[u16x8::ZERO; BLOCK]);
+        let Some((field, step, _)) = self.fresh else { return };
+        let surcharges = block_of(&self.map.widths, first, |width| if width == 0 { step as u16 } else { u16::MAX });
+        if surcharges != [u16x8::MAX; BLOCK] {
+            field.enter_block(first, |prices, bars| offer(&sum(prices, &surcharges), bars));
+        }
+    }
+
+    fn via_block(&self, first: usize) -> Columns<u16x8> {
+        let unless = |kind: Site, price: u32| {
+            block_of(&self.map.sites, first, |site| if site == kind { price as u16 } else { u16::MAX })
+        };
+        let Some((field, _, via)) = self.fresh else { return unless(Site::Joint, 0) };
+        let (joints, new) = (unless(Site::Joint, 0), sum(&field.via_block(first), &unless(Site::Open, via)));
+        std::array::from_fn(|column| joints[column].min(new[column]))
+    }
+}
+
+fn sum(one: &Columns<u16x8>, other: &Columns<u16x8>) -> Columns<u16x8> {
+    std::array::from_fn(|column| one[column].saturating_add(other[column]))
 }
 
 struct Waves<'w> {
@@ -121,11 +159,7 @@ impl Waves<'_> {
             (ports_of(&span.from).collect(), near.iter().flat_map(ports_of).collect());
         let goal = Rect::around(near.iter().map(|&to| self.centre(to)))
             .filter(|_| !sources.is_empty() && !targets.is_empty())?;
-        let thinness = |width: usize| (STRONG_TRACK.f64() / (WIDTH_UNIT.f64() * width.max(1) as f64) - 1.0).max(0.0);
-        let own =
-            std::array::from_fn(
-                |width| if span.aim == Aim::Short { 0 } else { (thinness(width) * f64::from(STEP)) as u16 },
-            );
+        let own = if span.aim == Aim::Short { &BY_LENGTH } else { &BY_RESISTANCE };
         let factor = span.aim.terms().0;
         let surcharges = (((factor - 1.0) * f64::from(STEP)) as u32, self.price_of(NEW_VIA.f64() * factor));
         let field = BraceField { map: self.map, own, fresh: fresh.map(|field| (field, surcharges.0, surcharges.1)) };
@@ -152,7 +186,7 @@ impl Waves<'_> {
         };
         let distance = u64::from(self.price_of(self.straight()) / STEP) * 4;
         let ends = Ends { sources: &sources, targets: &targets, goals: &targets, distance };
-        let (path, work) = router.waves().race([&towards(goal), &towards(start)], ends);
+        let (path, work) = router.waves().flood_until([&towards(goal), &towards(start)], ends, || false);
         self.work += work;
         path
     }

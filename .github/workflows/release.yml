@@ -29,7 +29,7 @@ jobs:
       - uses: actions/checkout@v4
       # A static program runs on any Linux, however old. Its C library is glibc, since musl's allocator is slow with threads.
       - if: runner.os == 'Linux'
-        run: echo "RUSTFLAGS=-C target-feature=+crt-static" >>"$GITHUB_ENV"
+        run: echo "CARGO_TARGET_$(rustc --print host-tuple | tr a-z- A-Z_)_RUSTFLAGS=-C target-feature=+crt-static" >>"$GITHUB_ENV"
       - run: cargo build --release --locked -p copperwave --target ${{ matrix.target }}
       - if: runner.os == 'Linux'
         run: file "$PROGRAM" | grep -E 'static(ally|-pie) linked'

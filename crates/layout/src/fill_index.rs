@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use copperwave_board::{Nm, Point, Rect, Region, Shape};
 
-/// Bands are two to this power nanometres high: about half a millimetre.
+/// Bands are two to this power nanometres high: about half a millimetre, or an eighth if they would be crowded.
 const BAND_BITS: u32 = 19;
+const FINE_BAND_BITS: u32 = 17;
+const CROWDED_BAND: usize = 100;
 
 /// A region's edges, sorted into horizontal bands.
 #[derive(Clone, Debug)]
 pub struct FillIndex {
     bounds: Rect,
+    band_bits: u32,
     /// Band by band; an edge is in each band that it reaches.
     edges: Vec<(Point, Point)>,
     /// Where each band starts in `edges`, and where the last one ends.
@@ -20,8 +23,11 @@ pub struct FillIndex {
 impl FillIndex {
     pub fn new(region: &Region) -> Self {
         let bounds = region.bounds();
-        let band_count = (bounds.height().0 >> BAND_BITS) as usize + 1;
-        let mut index = Self { bounds, edges: Vec::new(), starts: vec![0; band_count + 1] };
+        let bands_of = |bits: u32| (bounds.height().0 >> bits) as usize + 1;
+        let is_crowded = region.rings().map(Vec::len).sum::<usize>() > CROWDED_BAND * bands_of(BAND_BITS);
+        let band_bits = if is_crowded { FINE_BAND_BITS } else { BAND_BITS };
+        let band_count = bands_of(band_bits);
+        let mut index = Self { bounds, band_bits, edges: Vec::new(), starts: vec![0; band_count + 1] };
         let mut ends = vec![0; band_count + 1];
         index.each_entry(region, |band, _| ends[band] += 1);
         for band in 1..ends.len() {
@@ -51,7 +57,7 @@ impl FillIndex {
 
     #[inline]
     fn band(&self, y: i64) -> usize {
-        (((y - self.bounds.min.y).max(0) >> BAND_BITS) as usize).min(self.starts.len() - 2)
+        (((y - self.bounds.min.y).max(0) >> self.band_bits) as usize).min(self.starts.len() - 2)
     }
 
     #[inline]
@@ -82,7 +88,7 @@ impl FillIndex {
         let first = bands.start;
         bands.flat_map(move |band| {
             // An edge is offered in the first band that it shares with the box.
-            let top = if band == first { i64::MIN } else { self.bounds.min.y + ((band as i64) << BAND_BITS) };
+            let top = if band == first { i64::MIN } else { self.bounds.min.y + ((band as i64) << self.band_bits) };
             let edges = self.edges_in(band).iter().copied();
             edges.filter(move |&(a, b)| Rect::spanning(a, b).overlaps(rect) && a.y.min(b.y) >= top)
         })

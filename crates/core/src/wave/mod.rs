@@ -16,7 +16,7 @@ pub use breadth_first::BreadthFirst;
 use copperwave_board::{LayerId, LayerSet};
 use copperwave_grid::{Node, Size, Window};
 
-pub use flood::BlockField;
+pub use flood::{BlockField, FLOOD_RANGE};
 pub use least_cost::{LeastCost, Status};
 pub use race::{Ends, Port, WaveKind, Waves};
 

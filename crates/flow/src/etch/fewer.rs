@@ -36,9 +36,12 @@ const MOST_MOVES_PER_CONNECTION: usize = 10;
 const MOST_CROSSED: usize = 3;
 
 /// Work and heats without saving a link, after which to give up.
-const PATIENCE: u64 = 15_000_000;
+const PATIENCE: u64 = 10_000_000;
 const MOST_IDLE_HEATS: i64 = 12;
 const MOST_WORK: u64 = 150_000_000;
+
+/// How many times as long to go on while a connection is open.
+const PATIENCE_WHILE_OPEN: u64 = 4;
 
 /// A tiny board gives up sooner: after this much, times the square of its connections.
 const TINY_PATIENCE: u64 = 100_000;
@@ -71,6 +74,7 @@ impl Annealer<'_, '_> {
         let last_work = self.router.work() + MOST_WORK;
         let patience = PATIENCE.min(TINY_PATIENCE.saturating_mul((self.router.connections() as u64).pow(2)));
         for fineness in [DRAFT_FINENESS, USUAL_FINENESS].into_iter().cycle() {
+            let patience = if self.router.missing() > 0 { patience * PATIENCE_WHILE_OPEN } else { patience };
             let is_stuck = self.router.work() - work_at_fewest > patience || idle >= MOST_IDLE_HEATS;
             if fewest == 0 || is_stuck || self.router.work() > last_work || self.router.clock().has_run_out() {
                 break;

@@ -7,7 +7,7 @@ use copperwave_board::{Copper, LayerId, LayerSet, Nm, Point, Shape};
 use copperwave_core::cost::{NetField, price_of};
 use copperwave_core::params::{DIAGONAL_STEP, STEP};
 use copperwave_core::process::Request;
-use copperwave_core::wave::{BLOCKED, Ends, Field, Heuristic, Moves, NO_HEADING, Path, Port, Search};
+use copperwave_core::wave::{BLOCKED, Ends, FLOOD_RANGE, Field, Heuristic, Moves, NO_HEADING, Path, Port, Search};
 use copperwave_grid::{Lattice, Node, Size};
 use rustc_hash::FxHashSet;
 
@@ -68,16 +68,21 @@ impl<'a> LinkWave<'a> {
 
     /// In the path, a link is one step from end to end.
     pub fn search(mut self) -> (Option<Path>, u64) {
+        let (direct, mut work) = self.flood(match self.etch.manner {
+            // No way with a link costs less.
+            Manner::Thorough => {
+                2 * price_of(self.lattice(), self.etch.via_price) + self.request.ends.distance as u32 * STEP
+            }
+            _ => FLOOD_RANGE,
+        });
         let most_links = match self.etch.manner {
-            Manner::Thorough => return self.race(true, || false),
-            Manner::OnCopper => return self.race(false, || false),
-            Manner::Scouted { most_links } => most_links,
+            Manner::Thorough if direct.is_none() => {
+                let (path, more) = self.race(true);
+                return (path, work + more);
+            }
+            Manner::Scouted { most_links: most @ 1.. } if direct.is_none() => most,
+            _ => return (direct, work),
         };
-        // Most ways are nearly direct, and are found in the wave's first turn.
-        let (direct, mut work) = self.race(false, || true);
-        if direct.is_some() {
-            return (direct, work);
-        }
         let (Request { searches: [search, _], ends, .. }, size) = (self.request, self.lattice().size());
         let sites = |ports| self.on_copper(ports).iter().map(|port| size.site(port.node)).collect();
         let mut scout = Scout::new(&self, size, search.window);
@@ -86,11 +91,27 @@ impl<'a> LinkWave<'a> {
         let Some(corridor) = corridor else { return (None, work) };
         let has_links = !corridor.links.is_empty();
         self.corridor = Some(corridor);
-        let (path, more) = self.race(has_links, || false);
+        let (path, more) = self.race(has_links);
         (path, work + more)
     }
 
-    fn race(&self, lays_links: bool, stop: impl Fn() -> bool) -> (Option<Path>, u64) {
+    /// On the copper side alone, for a way that costs under `limit`.
+    fn flood(&self, limit: u32) -> (Option<Path>, u64) {
+        let (Request { waves, searches, ends, .. }, layers) = (self.request, LayerSet::only(self.etch.copper));
+        let steps = vec![std::array::from_fn(plain_step); self.lattice().size().layers];
+        let moves = Moves { layers, steps, via: BLOCKED, bends: searches[0].moves.bends };
+        let [forwards, backwards] = searches.map(|search| Search {
+            moves: &moves,
+            heuristic: Heuristic { layers, ..search.heuristic },
+            limit: search.limit.min(limit.min(FLOOD_RANGE) - 1),
+            ..*search
+        });
+        let [sources, targets] = [ends.sources, ends.targets]
+            .map(|ports| Vec::from_iter(ports.iter().copied().filter(|port| layers.contains(port.node.layer))));
+        waves.flood_until([&forwards, &backwards], Ends { sources: &sources, targets: &targets, ..ends }, || false)
+    }
+
+    fn race(&self, lays_links: bool) -> (Option<Path>, u64) {
         let Request { waves, searches, ends, .. } = self.request;
         let moves = self.moves(searches[0].moves, lays_links);
         let [forwards, backwards] = searches.map(|search| Search {
@@ -103,7 +124,7 @@ impl<'a> LinkWave<'a> {
         });
         let [sources, targets, goals] = [ends.sources, ends.targets, ends.goals].map(|ports| self.on_copper(ports));
         let ends = Ends { sources: &sources, targets: &targets, goals: &goals, ..ends };
-        let (path, work) = waves.race_until([&forwards, &backwards], ends, stop);
+        let (path, work) = waves.race([&forwards, &backwards], ends);
         (path.and_then(|path| self.on_board(path)), work)
     }
 

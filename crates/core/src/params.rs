@@ -124,12 +124,6 @@ pub mod survey {
     pub const LEAST_DETOUR: Nm = Nm::from_um(100_000);
 }
 
-/// Finding conflicts.
-pub mod state {
-    /// Fewer pieces are not worth sharing among threads.
-    pub const MANY_PIECES: usize = 48;
-}
-
 /// Growing a net into a tree.
 pub mod connect {
     use super::Nm;
@@ -316,6 +310,11 @@ pub mod shove {
     /// Visits to links after which a mesh is taken never to settle, and the cells of a wave that take as long as one.
     pub const MOST_VISITS: usize = 25_000;
     pub const WORK_PER_VISIT: u64 = 4;
+
+    /// A mesh that will settle eases all the way, and one that cannot soon strains at a steady level. It is given up unless
+    /// its strain over so many visits is under this share of that before.
+    pub const VISITS_PER_LOOK: usize = 1000;
+    pub const EASING: f64 = 0.9;
 
     /// A via is pushed no nearer than this to a pad of its own net, into which it would draw the solder.
     pub const VIA_TO_OWN_PAD: Nm = Nm::from_um(10);

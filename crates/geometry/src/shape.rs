@@ -118,27 +118,23 @@ impl Shape {
 
     /// The nearest two points on the edges of the two cores, this shape's first.
     pub fn nearest_core_points(&self, other: &Self) -> (Point, Point) {
-        let pairs = self.edges().flat_map(|(a, b)| {
-            other.edges().flat_map(move |(c, d)| {
-                let crossing = segments_cross(a, b, c, d).then(|| {
+        let mut nearest = (f64::INFINITY, Default::default());
+        let mut offer = |p: Point, q: Point| {
+            let squared = (p - q).vec().hypot2();
+            nearest = if squared < nearest.0 { (squared, (p, q)) } else { nearest };
+        };
+        self.edges().for_each(|(a, b)| {
+            other.edges().for_each(|(c, d)| {
+                if segments_cross(a, b, c, d) {
                     let share = (c - a).cross(d - c) as f64 / (b - a).cross(d - c) as f64;
                     let at = a + Point::round((b - a).vec() * share);
-                    (at, at)
-                });
-                let from_ends = [
-                    (a, nearest_on_segment(a, c, d)),
-                    (b, nearest_on_segment(b, c, d)),
-                    (nearest_on_segment(c, a, b), c),
-                    (nearest_on_segment(d, a, b), d),
-                ];
-                crossing.into_iter().chain(from_ends)
+                    offer(at, at);
+                }
+                [a, b].into_iter().for_each(|end| offer(end, nearest_on_segment(end, c, d)));
+                [c, d].into_iter().for_each(|end| offer(nearest_on_segment(end, a, b), end));
             })
         });
-        pairs
-            .map(|(p, q)| ((p - q).vec().hypot2(), (p, q)))
-            .min_by(|p, q| p.0.total_cmp(&q.0))
-            .map(|(_, pair)| pair)
-            .unwrap_or_default()
+        nearest.1
     }
 }
 
@@ -251,14 +247,11 @@ fn squared_from_ring(ring: &[Point], from: Point, to: Point) -> f64 {
 
 #[inline]
 fn share_along(offset: Vec2, along: Vec2) -> f64 {
-    let (projected, whole) = (offset.dot(along), along.hypot2());
-    if projected <= 0.0 {
-        0.0
-    } else if projected >= whole {
-        1.0
-    } else {
-        projected / whole
-    }
+    // No branch, as none could be foreseen. A segment is a whole nanometre long, or a point.
+    let whole = along.hypot2();
+    let share = offset.dot(along) / if whole > 1.0 { whole } else { 1.0 };
+    let share = if share > 0.0 { share } else { 0.0 };
+    if share < 1.0 { share } else { 1.0 }
 }
 
 #[inline]
@@ -286,11 +279,12 @@ fn squared_between_segments(a: Point, b: Point, c: Point, d: Point) -> f64 {
         squared_to_segment(c, a, b)
     } else if a == b {
         squared_to_segment(a, c, d)
-    } else if segments_cross(a, b, c, d) {
+    } else if Rect::spanning(a, b).overlaps(Rect::spanning(c, d)) && segments_cross(a, b, c, d) {
         0.0
     } else {
-        let from_ours = squared_to_segment(a, c, d).min(squared_to_segment(b, c, d));
-        from_ours.min(squared_to_segment(c, a, b)).min(squared_to_segment(d, a, b))
+        let least = |one: f64, other: f64| if one < other { one } else { other };
+        let from_ours = least(squared_to_segment(a, c, d), squared_to_segment(b, c, d));
+        least(from_ours, least(squared_to_segment(c, a, b), squared_to_segment(d, a, b)))
     }
 }
 

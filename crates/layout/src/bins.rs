@@ -15,7 +15,12 @@ struct Slot {
     slants: [i32; 4],
     layers: LayerSet,
     key: u32,
+    inserted: Moment,
 }
+
+/// A point in the history of an index. The default is before its first entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(pub u32);
 
 #[derive(Clone, Debug)]
 pub struct Bins {
@@ -23,7 +28,9 @@ pub struct Bins {
     side: i64,
     columns: i64,
     rows: i64,
+    /// Invariant: each is in the order of insertion.
     bins: Vec<Vec<Slot>>,
+    now: Moment,
 }
 
 #[inline]
@@ -54,7 +61,18 @@ impl Bins {
     pub fn new(area: Rect) -> Self {
         let side = SMALLEST_BIN.max(area.width().max(area.height()) / MOST_BINS_PER_SIDE).0;
         let (columns, rows) = (area.width().0 / side + 1, area.height().0 / side + 1);
-        Self { origin: area.min, side, columns, rows, bins: vec![Vec::new(); (columns * rows) as usize] }
+        Self {
+            origin: area.min,
+            side,
+            columns,
+            rows,
+            bins: vec![Vec::new(); (columns * rows) as usize],
+            now: Moment(0),
+        }
+    }
+
+    pub fn now(&self) -> Moment {
+        self.now
     }
 
     #[inline]
@@ -71,8 +89,9 @@ impl Bins {
     pub fn insert(&mut self, key: u32, shape: &Shape, reach: Nm, layers: LayerSet) {
         let rect = shape.bounds().grown(reach);
         let slants = packed(turned(shape.edges().flat_map(<[Point; 2]>::from), shape.radius() + reach));
+        self.now.0 += 1;
         for bin in self.bins_under(rect) {
-            self.bins[bin].push(Slot { bounds: packed(rect), slants, layers, key });
+            self.bins[bin].push(Slot { bounds: packed(rect), slants, layers, key, inserted: self.now });
         }
     }
 
@@ -88,26 +107,28 @@ impl Bins {
     /// Offers each entry whose box overlaps `rect` once, until `stop` says so. Returns whether it did.
     #[inline]
     pub fn any(&self, rect: Rect, layers: LayerSet, mut stop: impl FnMut(u32) -> bool) -> bool {
-        self.any_slot(rect, layers, |slot| stop(slot.key))
+        self.any_slot(rect, layers, Moment::default(), |slot| stop(slot.key))
     }
 
-    /// The same for the box round a line, but without most entries that the line misses by more than `margin`.
+    /// The same for the box round a line, but without most entries that the line misses by more than `margin`, nor any
+    /// that were there at a moment.
     #[inline]
     pub fn any_along(
         &self,
         (from, to): (Point, Point),
         margin: Nm,
         layers: LayerSet,
+        since: Moment,
         mut stop: impl FnMut(u32) -> bool,
     ) -> bool {
         let most = utmost(turned([from, to], margin));
-        self.any_slot(Rect::spanning(from, to).grown(margin), layers, |slot| {
+        self.any_slot(Rect::spanning(from, to).grown(margin), layers, since, |slot| {
             !is_apart(slot.slants, most) && stop(slot.key)
         })
     }
 
     #[inline]
-    fn any_slot(&self, rect: Rect, layers: LayerSet, mut stop: impl FnMut(&Slot) -> bool) -> bool {
+    fn any_slot(&self, rect: Rect, layers: LayerSet, since: Moment, mut stop: impl FnMut(&Slot) -> bool) -> bool {
         let ((left, top), (right, bottom)) = (self.bin_of(rect.min), self.bin_of(rect.max));
         let most = utmost(rect);
         for row in top..=bottom {
@@ -115,7 +136,9 @@ impl Bins {
             let row_start = if row == top { i64::MIN } else { self.origin.y + row * self.side };
             for column in left..=right {
                 let column_start = if column == left { i64::MIN } else { self.origin.x + column * self.side };
-                for slot in &self.bins[(row * self.columns + column) as usize] {
+                let bin = &self.bins[(row * self.columns + column) as usize];
+                let last_old = (since.0 > 0).then(|| bin.iter().rposition(|slot| slot.inserted <= since)).flatten();
+                for slot in &bin[last_old.map_or(0, |last| last + 1)..] {
                     let is_first =
                         || i64::from(slot.bounds[0]) >= column_start && i64::from(slot.bounds[1]) >= row_start;
                     if !is_apart(slot.bounds, most) & slot.layers.meets(layers) && is_first() && stop(slot) {

@@ -8,12 +8,18 @@ use copperwave_board::{
     Shape, Track, Via, Zone,
 };
 
-use crate::bins::Bins;
+use crate::bins::{Bins, Moment};
 use crate::separation::Separations;
 
 /// A track or via that was added to a layout. Ids of removed ones are used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CopperId(u32);
+
+impl CopperId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// The item that a shape belongs to. Plain numbers index the board's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -453,9 +459,14 @@ impl<'b> Layout<'b> {
         line: (Point, Point),
         margin: Nm,
         layers: LayerSet,
+        since: Moment,
         mut test: impl FnMut(&'s Part) -> bool,
     ) -> bool {
-        self.bins.any_along(line, margin, layers, |slot| test(&self.parts[slot as usize]))
+        self.bins.any_along(line, margin, layers, since, |slot| test(&self.parts[slot as usize]))
+    }
+
+    pub fn now(&self) -> Moment {
+        self.bins.now()
     }
 
     pub fn is_on_board(&self, point: Point) -> bool {

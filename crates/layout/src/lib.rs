@@ -16,7 +16,7 @@ mod peel;
 mod rings;
 mod separation;
 
-pub use bins::Bins;
+pub use bins::{Bins, Moment};
 pub use check::{Fault, Finding, Origin, Subject, check, open_connections};
 pub use connectivity::{Connectivity, Group};
 pub use corners::BadCorner;

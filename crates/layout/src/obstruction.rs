@@ -3,6 +3,7 @@
 use copperwave_board::rules::{Check, Constraint, EPSILON, Item, Limit, Place, Source};
 use copperwave_board::{Copper, Edge, EdgeKind, LayerId, LayerSet, Nm, Pad, PadKind, Point, Rect, RuleArea, Shape};
 
+use crate::bins::Moment;
 use crate::layout::indexed_reach;
 use crate::{Layout, Part, Role};
 
@@ -224,7 +225,18 @@ impl Layout<'_> {
 
     /// Whether `stop` holds for anything that a straight track or a via comes too near to.
     /// A part may be offered more than once. A via that is in the layout obstructs itself.
-    pub fn any_obstruction<'s>(&'s self, copper: &Copper, mut stop: impl FnMut(Obstruction<'s>) -> bool) -> bool {
+    pub fn any_obstruction<'s>(&'s self, copper: &Copper, stop: impl FnMut(Obstruction<'s>) -> bool) -> bool {
+        self.any_obstruction_since(copper, Moment::default(), stop)
+    }
+
+    /// The same among what was added after a moment.
+    #[inline]
+    pub fn any_obstruction_since<'s>(
+        &'s self,
+        copper: &Copper,
+        since: Moment,
+        mut stop: impl FnMut(Obstruction<'s>) -> bool,
+    ) -> bool {
         let (a, b) = copper.ends();
         let (radius, net, reach) = (copper.radius(), copper.net(), self.board().reach(copper.item()));
         let passes_own_net =
@@ -232,9 +244,9 @@ impl Layout<'_> {
         let stretches = (a.x - b.x).abs().min((a.y - b.y).abs()) / STRETCH.0 + 1;
         let along = |index: i64| a.part_way(b, index, stretches);
         let margin = self.query_margin(copper, reach);
-        self.objection_at(copper).is_some_and(&mut stop)
+        (since == Moment::default() && self.objection_at(copper).is_some_and(&mut stop))
             || (0..stretches).any(|index| {
-                self.any_along((along(index), along(index + 1)), margin, copper.layers(), |part| {
+                self.any_along((along(index), along(index + 1)), margin, copper.layers(), since, |part| {
                     if passes_own_net && part.net == net {
                         return false;
                     }

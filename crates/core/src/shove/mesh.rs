@@ -8,7 +8,8 @@ use copperwave_layout::{Owner, Part, Role};
 
 use crate::net::{Change, Graph, Tie, Wiring, is_pinned};
 use crate::params::shove::{
-    FIRST_VISITS_WITHIN, LEASH, LINK, MOST_VISITS, OVERSHOOT, ROUNDING, SPARE, VIA_TO_OWN_PAD, WORK_PER_VISIT,
+    EASING, FIRST_VISITS_WITHIN, LEASH, LINK, MOST_VISITS, OVERSHOOT, ROUNDING, SPARE, VIA_TO_OWN_PAD, VISITS_PER_LOOK,
+    WORK_PER_VISIT,
 };
 use crate::state::Router;
 
@@ -53,6 +54,8 @@ pub struct Mesh<'r> {
     local: Vec<(Rect, usize)>,
     /// The links to look at.
     restless: VecDeque<usize>,
+    /// The shortfalls that were pushed against since the last look.
+    strain: f64,
 }
 
 impl<'r> Mesh<'r> {
@@ -64,8 +67,15 @@ impl<'r> Mesh<'r> {
         });
         nets.sort_unstable();
         nets.dedup();
-        let mut mesh =
-            Self { router, nets, joints: Vec::new(), links: Vec::new(), local: Vec::new(), restless: VecDeque::new() };
+        let mut mesh = Self {
+            router,
+            nets,
+            joints: Vec::new(),
+            links: Vec::new(),
+            local: Vec::new(),
+            restless: VecDeque::new(),
+            strain: 0.0,
+        };
         let within =
             |at: Point, radius: Nm| area.contains(at) && places.iter().any(|place| place.distance(at) < radius.f64());
         for net in 0..mesh.nets.len() {
@@ -155,7 +165,14 @@ impl<'r> Mesh<'r> {
     pub fn relaxed(mut self) -> (Option<Vec<(NetId, Change)>>, u64) {
         let mut queued = vec![false; self.links.len()];
         self.restless.iter().for_each(|&link| queued[link] = true);
+        let mut last_strain = f64::INFINITY;
         for visit in 0..MOST_VISITS {
+            if (visit + 1).is_multiple_of(VISITS_PER_LOOK) {
+                if self.strain > last_strain * EASING {
+                    return (None, visit as u64 * WORK_PER_VISIT);
+                }
+                last_strain = std::mem::take(&mut self.strain);
+            }
             let Some(link) = self.restless.pop_front() else {
                 return (Some(self.changes()), visit as u64 * WORK_PER_VISIT);
             };
@@ -201,6 +218,7 @@ impl<'r> Mesh<'r> {
         if shortfall <= 0.0 || (is_stuck(link) && !matches!(neighbour, Neighbour::Link(other) if !is_stuck(other))) {
             return Some([None; 4]);
         }
+        self.strain += shortfall;
         let (ours, theirs) = Shape::Capsule { a, b, radius: Nm::ZERO }.nearest_core_points(other);
         let away = Some((ours - theirs).vec()).filter(|away| away.hypot2() > 1e6)?.normalize();
         let shares = |link: usize, at: Point, sign: f64| {

@@ -1,14 +1,13 @@
 //! Questions about copper that the exact layout answers.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use copperwave_board::{Copper, LayerId, NetId, Nm, Rect, Track, Via};
-use copperwave_layout::{FillIndex, Obstruction, Owner, Role};
-use rayon::prelude::*;
+use copperwave_layout::{FillIndex, Moment, Obstruction, Owner, Role};
 
 use super::Router;
 use crate::net::Wiring;
-use crate::params::state::MANY_PIECES;
 
 /// A fill from which other nets' new copper must keep a gap.
 pub struct Guard {
@@ -29,23 +28,19 @@ impl Router<'_> {
     /// All that a net's copper comes too near to, with the index of that copper in its wiring.
     pub fn conflicts(&self, net: NetId) -> Vec<(usize, Obstruction<'_>)> {
         let state = self.net(net);
-        let of_piece = |(index, (copper, &id))| {
-            let mut found = Vec::new();
-            self.layout.any_obstruction(copper, |obstruction| {
+        let mut found = Vec::new();
+        for (index, (copper, &id)) in state.wiring.copper.iter().zip(&state.ids).enumerate() {
+            let (clear_at, count) = (&self.clear_at[id.index()], found.len());
+            let since = Moment(clear_at.load(Ordering::Relaxed));
+            self.layout.any_obstruction_since(copper, since, |obstruction| {
                 found.extend((obstruction.part.owner != Owner::Added(id)).then_some((index, obstruction)));
                 false
             });
-            found
-        };
-        state
-            .wiring
-            .copper
-            .par_iter()
-            .zip(&state.ids)
-            .enumerate()
-            .with_min_len(MANY_PIECES)
-            .flat_map_iter(of_piece)
-            .collect()
+            if found.len() == count {
+                clear_at.store(self.layout.now().0, Ordering::Relaxed);
+            }
+        }
+        found
     }
 
     /// Whether the way in which the board is made allows a wiring.

@@ -11,6 +11,7 @@ mod transaction;
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
 use contacts::ContactCache;
 use copperwave_board::{Board, Copper, LayerSet, NetId, Routing};
@@ -78,6 +79,8 @@ pub struct Router<'a> {
     /// By net.
     contacts: Vec<ContactCache>,
     guards: Vec<Guard>,
+    /// By [`CopperId`]: the last moment at which it was found to be in no conflict. Only later copper need be asked about.
+    clear_at: Vec<AtomicU32>,
     waves: Waves,
     clock: &'a Clock<'a>,
     painter: Painter<'a>,
@@ -233,6 +236,7 @@ impl<'a> Router<'a> {
             nets,
             contacts,
             guards,
+            clear_at: Vec::new(),
             waves,
             clock,
             painter,
@@ -356,6 +360,7 @@ impl<'a> Router<'a> {
     /// Changes the gaps between domains. Copper that no longer keeps them is in conflict.
     pub fn separate(&mut self, separations: Separations) {
         self.layout.separate(separations);
+        self.clear_at.fill_with(AtomicU32::default);
         self.grid.forget_maps();
     }
 
@@ -416,7 +421,10 @@ impl Router<'_> {
         let id_of = |copper: &Copper| {
             old.binary_search(copper).map(|index| old_ids[index]).unwrap_or_else(|_| {
                 self.grid.claim(*copper, 1);
-                self.layout.add(*copper)
+                let id = self.layout.add(*copper);
+                self.clear_at.resize_with(self.clear_at.len().max(id.index() + 1), AtomicU32::default);
+                self.clear_at[id.index()] = AtomicU32::default();
+                id
             })
         };
         let ids = new.iter().map(id_of).collect();

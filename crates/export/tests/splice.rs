@@ -117,7 +117,7 @@ fn a_pour_is_added_where_there_is_none() {
     for version in VERSIONS {
         let mut document = read(board(version));
         let outline = Region { outer: document.board.bounds().corners().to_vec(), holes: Vec::new() };
-        document.add_pour(NetId(0), LayerId(1), outline, Nm::ZERO);
+        document.add_pour(NetId(0), LayerId(1), outline, |_, _| Nm::ZERO);
         let fill = Fill { zone: ZoneId(1), layer: LayerId(1), ..routing(&document).fills.remove(0) };
         let mut again = read(splice(&document, &Routing { fills: vec![fill], ..Routing::default() })).board;
         let mut zone = again.zones.remove(0);

@@ -33,7 +33,7 @@ pub use copperwave_core::wave::WaveKind;
 pub use impedance::{LineFigures, measure_lines};
 pub use job::{Outcome, RouteError, Settings};
 pub use layer_wishes::{Direction, LayerWish};
-pub use new_pour::{NewPour, has_pour};
+pub use new_pour::{NewPour, has_pour, rule_against};
 pub use pairs::{Miss, PairFigures, measure_pairs, missed_rules, spread_of};
 pub use reserves::edge_margin;
 pub use run::route;

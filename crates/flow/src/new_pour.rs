@@ -1,6 +1,6 @@
 //! The outline for a pour that the user asks to have added.
 
-use copperwave_board::rules::Item;
+use copperwave_board::rules::{Constraint, Item, Kind, Severity, Source};
 use copperwave_board::{Board, LayerId, NetId, Nm, Point, Region, Shape, Track, Zone};
 use copperwave_circuit::Intent;
 use copperwave_layout::{Layout, Owner, Role};
@@ -64,7 +64,13 @@ impl<'a> NewPour<'a> {
             let on = |layer| [board.creepage(own, other, layer), board.mask_clearance(own, other, layer)];
             Vec::from_iter(zone.layers.iter().flat_map(on).flatten())
         });
-        needs.map(|limit| limit.value + SPARE).fold(self.gap_in_domain.max(common_opening(board)), Nm::max)
+        let pads = board.pads.iter().filter(|pad| pad.net != zone.net);
+        let of_pads =
+            pads.flat_map(|pad| zone.layers.iter().map(move |on| board.creepage(Item::Zone(zone), Item::Pad(pad), on)));
+        needs
+            .chain(of_pads.flatten())
+            .map(|limit| limit.value + SPARE)
+            .fold(self.gap_in_domain.max(common_opening(board)), Nm::max)
     }
 
     /// Its parts on a layer, at the lowest priority. They also leave out other zones of that priority, and the circuit's
@@ -83,6 +89,23 @@ impl<'a> NewPour<'a> {
         parts.retain(|part| part.area() / 1e12 >= SMALLEST_PART);
         parts
     }
+}
+
+/// A rule that a new zone would break whatever its outline: a ban, a gap to the pads that it is to join, or one to the
+/// silkscreen.
+pub fn rule_against(board: &Board, zone: &Zone) -> Option<Source> {
+    let banned = board.zone_objections(zone).map(|ban| ban.limit.source);
+    let to_own_pads = board.pads.iter().filter(|pad| pad.net == zone.net).flat_map(|pad| {
+        let gaps = [Some(Constraint::PhysicalClearance), pad.hole.as_ref().map(|_| Constraint::PhysicalHoleClearance)];
+        let layers = (zone.layers & pad.layers()).iter();
+        layers.flat_map(move |on| gaps.map(|of| board.extra_clearance(of?, Item::Zone(zone), Item::Pad(pad), on, true)))
+    });
+    let printed = [&Kind::LETTERING[..], &[Kind::Drawing]].concat();
+    let silk = board.rules.custom.with(Constraint::SilkToCopper);
+    let silk = silk.filter(|(_, rule, _)| rule.condition.may_hold_between(&[Kind::Zone], &printed));
+    let silk = silk.map(|(number, ..)| Source::Custom(number as u16, Constraint::SilkToCopper));
+    let mut broken = banned.chain(to_own_pads.flatten().map(|limit| limit.source)).chain(silk);
+    broken.find(|&source| board.severity(source.check(), source) == Severity::Error)
 }
 
 /// What the opening of a pad with no margin of its own asks of other copper.

@@ -135,7 +135,8 @@ fn missed(board: &Board, miss: &Miss, choice: &Choice) -> Remark {
     };
     let doubt = if miss.is_certain { "" } else { ", too near to tell" };
     let text = format!("{net} has {what} of {actual}{doubt}; the limit in {rule} is {limit}");
-    let kind = match (miss.rule.severity, choice.includes(Some(miss.net)), miss.is_certain) {
+    let is_chosen = miss.group.iter().any(|&net| choice.includes(Some(net)));
+    let kind = match (miss.rule.severity, is_chosen, miss.is_certain) {
         (Severity::Error, true, true) => Kind::MissedRule,
         (Severity::Error, true, false) => Kind::UncheckedRule,
         (Severity::Error, false, _) => Kind::OtherFault,

@@ -2,7 +2,7 @@
 
 use copperwave_board::{LayerSet, NetId, Track, ZoneId};
 use copperwave_circuit::Intent;
-use copperwave_flow::{NewPour, has_pour};
+use copperwave_flow::{NewPour, has_pour, rule_against};
 use copperwave_import::Document;
 use copperwave_report::{Kind, Remark};
 
@@ -61,8 +61,8 @@ fn add_pour(document: &mut Document, intent: &Intent, net: NetId, edits: &mut Ed
         }
     }
     let (board, name) = (&document.board, &document.board.net(net).name);
-    if let Some(ban) = edits.poured.iter().flat_map(|&zone| board.zone_objections(board.zone(zone))).next() {
-        return Err(Error::PourRefused { net: name.clone(), rule: ban.limit.source.describe(board) });
+    if let Some(rule) = edits.poured.iter().find_map(|&zone| rule_against(board, board.zone(zone))) {
+        return Err(Error::PourRefused { net: name.clone(), rule: rule.describe(board) });
     }
     let note = |layers: LayerSet, text: &dyn Fn(String) -> String| {
         let labels: Vec<_> = layers.iter().map(|layer| board.layers[layer.index()].label.as_str()).collect();

@@ -2,7 +2,7 @@
 
 use copperwave_board::{Board, Nm, Point, Track};
 
-use crate::support::{Folder, PIN, bare_board, net, part, tracks_of};
+use crate::support::{Folder, PIN, bare_board, net, part, track, tracks_of};
 
 const SURFACE_PAD: &str = "smd rect (at 0 0) (size 1.2 1.2) (layers \"F.Cu\" \"F.Mask\")";
 
@@ -301,8 +301,38 @@ fn an_added_pour_keeps_the_rules_that_the_filler_does_not_know() {
     assert!((0.6..0.8).contains(&gap_to_pour(SURFACE_PAD, "(rule r (constraint solder_mask_expansion (opt 0.6mm)))")));
     let creepage = r#"(rule r (constraint creepage (min 2mm)) (condition "A.NetName == 'A' && B.NetName == 'GND'"))"#;
     assert!((2.0..2.1).contains(&gap_to_pour(SURFACE_PAD, creepage)));
-    let banned = sketch(&[], &pads(PIN, "GND", 20.0), "(rule none (constraint disallow zone))");
-    banned.run("route board.kicad_pcb --pour GND").refuses("rule \"none\" does not allow a pour of GND");
+    let by_pads = r#"(rule r (constraint creepage (min 2mm)) (condition "A.Type == 'Pad' && A.NetName == 'A'"))"#;
+    assert!(gap_to_pour(SURFACE_PAD, by_pads) >= 2.0);
+    for constraint in ["disallow zone", "physical_hole_clearance (min 0.3mm)", "silk_clearance (min 0.2mm)"] {
+        let rule = format!("(rule none (severity error) (constraint {constraint}))");
+        let folder = sketch(&[], &pads(PIN, "GND", 20.0), &rule);
+        folder.run("route board.kicad_pcb --pour GND").refuses("rule \"none\" does not allow a pour of GND");
+    }
+}
+
+#[test]
+fn a_wrong_gap_is_a_fault_however_short_the_uncoupled_length() {
+    let half = |net: &str, y: f64| {
+        part(1, (5.0, y), SURFACE_PAD, net)
+            + &part(2, (35.0, y), SURFACE_PAD, net)
+            + &track(net, "F.Cu", 0.25, &[(5.0, y), (35.0, y)])
+    };
+    let rule = "(rule r (constraint diff_pair_gap (max 0.25mm)) (constraint diff_pair_uncoupled (max 50mm)))";
+    let folder = sketch(&[], &(half("D_P", 10.0) + &half("D_N", 12.0)), rule);
+    folder.run("route board.kicad_pcb").exits(1).says("has a gap of 1.750 mm");
+}
+
+#[test]
+fn a_chosen_net_is_to_blame_for_the_skew_that_it_gives_another() {
+    let ends = |net: &str, y: f64, x: f64| part(1, (5.0, y), SURFACE_PAD, net) + &part(2, (x, y), SURFACE_PAD, net);
+    let parts = ends("D0", 10.0, 20.0) + &ends("D1", 20.0, 35.0);
+    let rule = r#"(rule r (condition "A.NetName == 'D*'") (constraint skew (max 1mm)))"#;
+    for laid in [String::new(), track("D0", "F.Cu", 0.25, &[(5.0, 10.0), (20.0, 10.0)])] {
+        sketch(&[], &(parts.clone() + &laid), rule)
+            .run("route board.kicad_pcb --nets D1")
+            .exits(1)
+            .says("D0 has a skew");
+    }
 }
 
 #[test]
@@ -319,8 +349,9 @@ fn stitching_vias_keep_a_wide_distance_between_their_holes() {
 #[test]
 fn copper_keeps_off_the_silkscreen_where_that_is_an_error() {
     let line = r#"(gr_line (start 20 10) (end 20 20) (stroke (width 0.2)) (layer "F.SilkS"))"#;
-    let parts = part(1, (5.0, 15.0), SURFACE_PAD, "A") + &part(2, (35.0, 15.0), SURFACE_PAD, "A") + line;
-    let gap = |severity: &str| {
+    let zone = r#"(zone (layer "F.SilkS") (polygon (pts (xy 19.9 10) (xy 20.1 10) (xy 20.1 20) (xy 19.9 20))))"#;
+    let gap = |silk: &str, severity: &str| {
+        let parts = part(1, (5.0, 15.0), SURFACE_PAD, "A") + &part(2, (35.0, 15.0), SURFACE_PAD, "A") + silk;
         let rule = format!("(rule silk (severity {severity}) (constraint silk_clearance (min 0.5mm)))");
         let tracks = tracks_of(&routed(&sketch(&[], &parts, &rule)), "A");
         let shapes = tracks.iter().filter(|track| track.layer.index() == 0).flat_map(Track::shapes);
@@ -328,8 +359,9 @@ fn copper_keeps_off_the_silkscreen_where_that_is_an_error() {
             .map(|it| it.distance_to_segment(Point::from_mm(20.0, 10.0), Point::from_mm(20.0, 20.0)))
             .fold(1e9, f64::min)
     };
-    assert!(gap("warning") < 0.0);
-    assert!(gap("error") >= 0.6e6);
+    assert!(gap(line, "warning") < 0.0);
+    assert!(gap(line, "error") >= 0.6e6);
+    assert!(gap(zone, "error") >= 0.5e6);
 }
 
 #[test]
@@ -338,4 +370,13 @@ fn a_warning_that_is_not_checked_is_not_claimed_once_it_is_an_error() {
     folder
         .write("board.kicad_pro", r#"{"board": {"design_settings": {"rule_severities": {"copper_sliver": "error"}}}}"#);
     folder.run("route board.kicad_pcb").exits(1).says("makes an error of copper_sliver");
+}
+
+#[test]
+fn a_ground_makes_way_for_a_net_with_a_greatest_length() {
+    let signal = part(1, (3.0, 15.0), SURFACE_PAD, "A") + &part(2, (33.0, 15.0), SURFACE_PAD, "A");
+    let ground = part(3, (3.0, 9.0), PIN, "GND") + &part(4, (33.0, 21.0), PIN, "GND");
+    let folder =
+        sketch(&[], &(signal + &ground), r#"(rule r (condition "A.NetName == 'A'") (constraint length (max 32mm)))"#);
+    folder.run("route board.kicad_pcb --pour GND").exits(0);
 }

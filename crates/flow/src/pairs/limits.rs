@@ -22,6 +22,8 @@ const LOOSEST_COUPLING: i64 = 2;
 pub struct Miss {
     pub rule: LengthRule,
     pub net: NetId,
+    /// All the nets that it was judged with, any of which may be to blame.
+    pub group: Vec<NetId>,
     pub actual: Nm,
     pub limit: Nm,
     /// If not, it is too near to the limit to tell.
@@ -62,16 +64,33 @@ pub fn with_paths<T>(layout: &Layout, measure: impl FnOnce(&Layout) -> T) -> T {
     }
 }
 
-/// Nets of which a rule covers no track are left out.
+/// Nets of which a rule covers no track are left out, but for a skew against one that has some: there their pads count.
 pub fn missed_rules(layout: &Layout, rules: &[LengthRule]) -> Vec<Miss> {
     let of_group = |layout: &Layout, mut group: Group| -> Vec<_> {
-        let is_covered = |track: &Track| layout.board().counts_for(Item::Track(track), group.rule) != Truth::No;
-        group.nets.retain(|&net| layout.tracks().any(|track| track.net == Some(net) && is_covered(track)));
+        let (board, rule) = (layout.board(), group.rule);
+        let has_track = |net: NetId| {
+            layout
+                .tracks()
+                .any(|track| track.net == Some(net) && board.counts_for(Item::Track(track), rule) != Truth::No)
+        };
+        let has_pad = |net: NetId| {
+            board.pads.iter().any(|pad| pad.net == Some(net) && board.counts_for(Item::Pad(pad), rule) == Truth::Yes)
+        };
+        let pads_count = matches!(rule.constraint, Constraint::Skew | Constraint::PairSkew)
+            && group.nets.iter().any(|&net| has_track(net));
+        group.nets.retain(|&net| has_track(net) || (pads_count && has_pad(net)));
         let miss = |(net, [least, most]): (NetId, [Nm; 2])| {
             let under = group.bounds.min.filter(|&min| least < min).map(|min| (min, most < min));
             let (limit, is_certain) =
                 under.or(group.bounds.max.filter(|&max| most > max).map(|max| (max, least > max)))?;
-            Some(Miss { rule: group.rule.clone(), net, actual: (least + most) / 2, limit, is_certain })
+            Some(Miss {
+                rule: group.rule.clone(),
+                net,
+                group: group.nets.clone(),
+                actual: (least + most) / 2,
+                limit,
+                is_certain,
+            })
         };
         figures(layout, &group).into_iter().filter_map(miss).collect()
     };
@@ -164,20 +183,12 @@ fn height(board: &Board, layers: LayerSet) -> Nm {
 fn figures(layout: &Layout, group: &Group) -> Vec<(NetId, [Nm; 2])> {
     let board = layout.board();
     let lengths = group.nets.iter().map(|&net| (net, RuledLength::new(layout, net, group.rule)));
-    let coupling = || {
-        let net = *group.nets.first()?;
-        Some((net, Coupling::new(layout, [net, board.net(net).partner?])))
-    };
+    let pair = group.nets.first().and_then(|&net| Some([net, board.net(net).partner?]));
     match group.rule.constraint {
         Constraint::Length => lengths.map(|(net, length)| (net, length.bounds(0))).collect(),
-        Constraint::PairUncoupled => coupling().map(|(net, it)| (net, [it.uncoupled; 2])).into_iter().collect(),
+        Constraint::PairUncoupled => Vec::from_iter(pair.map(|nets| (nets[0], [uncoupled(layout, nets); 2]))),
         Constraint::PairGap => {
-            // As in KiCad, a wrong gap is no fault while the pair keeps a limit on its uncoupled length.
-            let is_excused = |net, it: &Coupling| {
-                board.net_bounds(Constraint::PairUncoupled, net, None).max.is_some_and(|max| it.uncoupled <= max)
-            };
-            let faulted = coupling().filter(|(net, it)| !is_excused(*net, it));
-            faulted.and_then(|(net, it)| Some((net, [it.wrong_gap?; 2]))).into_iter().collect()
+            Vec::from_iter(pair.and_then(|nets| Some((nets[0], [wrong_gap(layout, nets, group.rule)?; 2]))))
         }
         _ => {
             let lengths: Vec<_> = lengths.collect();
@@ -198,36 +209,33 @@ fn figures(layout: &Layout, group: &Group) -> Vec<(NetId, [Nm; 2])> {
     }
 }
 
-/// A pair as KiCad's check sees it: only parallel tracks are coupled.
-struct Coupling {
-    uncoupled: Nm,
-    /// The gap of the longest parallel stretch that is out of the rule's range.
-    wrong_gap: Option<Nm>,
+/// As KiCad's check sees it: only parallel tracks are coupled.
+fn uncoupled(layout: &Layout, nets: [NetId; 2]) -> Nm {
+    let (board, tracks, mut coupled) = (layout.board(), nets.map(|net| straight_tracks(layout, net)), Nm::ZERO);
+    for one in &tracks[0] {
+        let bounds = board.net_bounds(Constraint::PairGap, nets[0], Some(one.layer));
+        let usual = bounds.opt.or(bounds.min).unwrap_or_default().max(board.net(nets[0]).class.pair_gap);
+        let bounds = Bounds { max: bounds.max.or(Some(usual * LOOSEST_COUPLING)), ..bounds };
+        let beside = tracks[1].iter().filter_map(|other| side_by_side(layout, one, other));
+        coupled = coupled + beside.filter(|&(_, gap)| is_within(gap, bounds)).map(|(length, _)| length).sum::<Nm>();
+    }
+    let [one, other] = tracks.map(|tracks| tracks.iter().map(Track::length).sum::<Nm>());
+    (one.max(other) - coupled).max(Nm::ZERO)
 }
 
-impl Coupling {
-    fn new(layout: &Layout, nets: [NetId; 2]) -> Self {
-        let (board, tracks) = (layout.board(), nets.map(|net| straight_tracks(layout, net)));
-        let (mut coupled, mut wrong) = (Nm::ZERO, Vec::new());
-        for one in &tracks[0] {
-            let bounds = board.net_bounds(Constraint::PairGap, nets[0], Some(one.layer));
-            let usual = bounds.opt.or(bounds.min).unwrap_or_default().max(board.net(nets[0]).class.pair_gap);
-            for (length, gap) in tracks[1].iter().filter_map(|other| side_by_side(layout, one, other)) {
-                if bounds.min.is_some_and(|min| gap < min - EPSILON)
-                    || bounds.max.is_some_and(|max| gap > max + EPSILON)
-                {
-                    wrong.push((length, gap));
-                } else if bounds.max.is_some() || gap <= usual * LOOSEST_COUPLING + EPSILON {
-                    coupled = coupled + length;
-                }
-            }
-        }
-        let [one, other] = tracks.map(|tracks| tracks.iter().map(Track::length).sum::<Nm>());
-        Self {
-            uncoupled: (one.max(other) - coupled).max(Nm::ZERO),
-            wrong_gap: wrong.into_iter().max().map(|found| found.1),
-        }
-    }
+/// That of the longest parallel stretch that a rule holds for, and that is out of its range.
+fn wrong_gap(layout: &Layout, nets: [NetId; 2], rule: &LengthRule) -> Option<Nm> {
+    let [ours, theirs] = nets.map(|net| {
+        let mut tracks = straight_tracks(layout, net);
+        tracks.retain(|track| layout.board().counts_for(Item::Track(track), rule) != Truth::No);
+        tracks
+    });
+    let beside = ours.iter().flat_map(|one| theirs.iter().filter_map(|other| side_by_side(layout, one, other)));
+    beside.filter(|&(_, gap)| !is_within(gap, rule.bounds)).max().map(|(_, gap)| gap)
+}
+
+fn is_within(gap: Nm, bounds: Bounds) -> bool {
+    bounds.min.is_none_or(|min| gap >= min - EPSILON) && bounds.max.is_none_or(|max| gap <= max + EPSILON)
 }
 
 /// For how long two tracks run parallel with no other net's copper between them, and their gap.

@@ -21,6 +21,7 @@ mod trunk;
 mod wave;
 mod way;
 
+use copperwave_board::rules::{Constraint, LengthRule};
 use copperwave_board::{Board, LayerId, LayerSet, NetId, Nm};
 use copperwave_circuit::{Intent, Matched};
 use copperwave_core::negotiate::Participant;
@@ -44,6 +45,12 @@ const MATCHED_VIA: Nm = Nm::from_um(8000);
 pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     for net in intent.matched.iter().flat_map(|group| group.nets(board)) {
         plan.net_mut(net).dearest_via = Some(MATCHED_VIA);
+    }
+    // Nothing can take a detour out again, so all others go round a net with a greatest length.
+    let is_bounded = |rule: &LengthRule| rule.constraint == Constraint::Length && rule.bounds.max.is_some();
+    for net in board.length_rules().into_iter().filter(is_bounded).flat_map(|rule| rule.nets) {
+        let plan = plan.net_mut(net);
+        (plan.dearest_via, plan.rank, plan.precedence) = (Some(MATCHED_VIA), i32::MIN, u8::MAX);
     }
 }
 

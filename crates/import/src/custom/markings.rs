@@ -111,7 +111,11 @@ fn drawings(board: &Board, sources: &Sources, header: &Header) -> Result<Vec<Mar
         .enumerate()
         .map(|(index, part)| (Some(FootprintId::from_index(index)), part.children().collect::<Vec<_>>()));
     for (footprint, items) in [(None, sources.items.clone())].into_iter().chain(parts) {
-        let sample = |item: Span| body(board, graphic_kind(item)?, coating_named(&first_word(item, "layer"))?);
+        let sample = |item: Span| {
+            let is_filled_zone = item.name() == b"zone" && item.child("keepout").is_none();
+            let kind = graphic_kind(item).or(is_filled_zone.then_some(Kind::Zone))?;
+            body(board, kind, layer_words(item).find_map(|name| coating_named(&name))?)
+        };
         let (wanted, samples): (Vec<_>, Vec<_>) = items.iter().filter_map(|&item| Some((item, sample(item)?))).unzip();
         let shapes = graphic_shapes(header, footprint.map(|_| &items[..]), &wanted)?;
         for ((item, sample), shapes) in wanted.into_iter().zip(samples).zip(shapes) {

@@ -28,9 +28,12 @@ pub(super) fn binding(board: &Board, mut rule: CustomRule) -> Option<CustomRule>
     Some(rule).filter(|rule| !rule.effects.is_empty())
 }
 
-/// Measured to the via's ring.
+/// Measured to the via's ring. Its opening merges with any other that is within the least web.
 fn to_opening(board: &Board, gap: Nm) -> (Constraint, Effect) {
-    (Constraint::SilkToOpening, at_least(gap + board.rules.mask.expansion.max(Nm::ZERO)))
+    (
+        Constraint::SilkToOpening,
+        at_least(gap + board.rules.mask.expansion.max(Nm::ZERO) + board.rules.mask.min_web.max(Nm::ZERO)),
+    )
 }
 
 /// A gap of zero still forbids an overlap.

@@ -3,7 +3,7 @@
 use copperwave_board::Shape;
 use rustc_hash::FxHashMap;
 
-use super::drawing::Drawing;
+use super::drawing::{Drawing, ring};
 use super::{Reader, Sheet};
 use crate::Span;
 use crate::budget::Budget;
@@ -21,12 +21,19 @@ pub(crate) fn graphic_shapes(
     let parent = footprint.filter(|_| !wanted.is_empty()).map(|children| reader.parent(children)).transpose()?;
     let parent = parent.as_ref().map(|(parent, _)| parent);
     let shapes = |item: &Span| {
-        item.read(|list| {
+        // A zone counts with its whole outline, which is in the board's own frame.
+        let outline = item.child("polygon").filter(|_| item.name() == b"zone");
+        outline.unwrap_or(*item).read(|list| {
             let shapes = match list.name.rsplit('_').next() {
                 Some("line" | "arc" | "circle" | "rect" | "poly" | "curve") => {
                     let drawing = Drawing::read(list, parent.map(|parent| parent.frame).unwrap_or_default())?;
                     drawing.map(|drawing| drawing.shapes()).unwrap_or_default()
                 }
+                Some("polygon") => {
+                    let ring = ring(list.need("pts")?, Default::default())?;
+                    Vec::from_iter((!ring.is_empty()).then_some(Shape::Polygon { ring, radius: Default::default() }))
+                }
+                Some("zone") => Vec::new(),
                 _ => reader.lettering_shapes(list, parent)?,
             };
             budget.spend_on(&shapes).map(|()| shapes)

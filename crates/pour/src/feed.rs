@@ -21,7 +21,7 @@ const STRIDE: Nm = Nm::from_um(50);
 /// How deep in the fill a track should end, and how deep it must.
 const DEPTHS: [Nm; 2] = [Nm::from_um(90), Nm::from_um(20)];
 
-/// Adds tracks from the centres of starved pads into the fill, and returns them.
+/// Adds tracks from starved pads into the fill, and returns them.
 ///
 /// They keep clear of other nets' fills, so `fills` stay valid. A pad with no room for one stays starved, and
 /// so does one whose net is not `allowed` a track on the layer.
@@ -90,13 +90,23 @@ impl<'a> Feeder<'a> {
         Some(Self { layout, poured, starved, net: pad.net?, copper, gap, pieces })
     }
 
+    /// From the pad's centre, else from an end of its long axis: a fine pin's neighbours hem its centre in.
     fn best_track(&self) -> Option<Track> {
+        let ((width, height), centre) = (self.copper.size, self.copper.centre);
+        let to_end = Point::new((width - height).0.max(0) / 2, (height - width).0.max(0) / 2);
+        let to_end = to_end.rotated(self.layout.board().pad(self.starved.pad).angle);
+        let ends = [centre + to_end, centre - to_end].into_iter().filter(|&end| end != centre && !self.copper.custom);
+        [centre].into_iter().chain(ends).find_map(|start| self.best_track_from(start))
+    }
+
+    fn best_track_from(&self, start: Point) -> Option<Track> {
         let board = self.layout.board();
         let pad = board.pad(self.starved.pad);
         let regular = (0..8).map(|eighth| (f64::from(eighth) * 45.0, false));
         let skew = (0..24).map(|step| pad.angle + f64::from(step) * 15.0).filter(|angle| angle % 45.0 != 0.0);
         let directions = regular.chain(skew.map(|angle| (angle, true)));
-        let mut landings: Vec<_> = directions.flat_map(|(angle, is_skew)| self.landings(angle, is_skew)).collect();
+        let mut landings: Vec<_> =
+            directions.flat_map(|(angle, is_skew)| self.landings(start, angle, is_skew)).collect();
         landings.sort_unstable();
 
         let widths = board.track_widths(self.net, self.starved.layer);
@@ -104,9 +114,7 @@ impl<'a> Feeder<'a> {
             let narrower = self.copper.size.0.min(self.copper.size.1).min(widths.preferred * 2 / 3).max(least);
             landings.chunk_by(|one, other| one.follows_copper == other.follows_copper).find_map(|alike| {
                 let tracks = [widths.preferred, narrower, least].into_iter().flat_map(|width| {
-                    let to = move |end: &Landing| {
-                        Track::straight(self.net, self.starved.layer, self.copper.centre, end.at, width)
-                    };
+                    let to = move |end: &Landing| Track::straight(self.net, self.starved.layer, start, end.at, width);
                     alike.iter().map(to)
                 });
                 tracks.into_iter().find(|track| self.fits(track))
@@ -118,12 +126,12 @@ impl<'a> Feeder<'a> {
     }
 
     /// The nearest deep place in one direction and the nearest shallow one, else one on a spoke.
-    fn landings(&self, degrees: f64, is_skew: bool) -> Vec<Landing> {
+    fn landings(&self, start: Point, degrees: f64, is_skew: bool) -> Vec<Landing> {
         let direction = Vec2::from_angle(-degrees.to_radians());
         let from_pad = |point: Point| {
             self.copper.shapes.iter().map(|shape| shape.distance_to(point)).fold(f64::INFINITY, f64::min)
         };
-        let ray = (1..).map(|step| self.copper.centre + Point::round(direction * (STRIDE * step).f64()));
+        let ray = (1..).map(|step| start + Point::round(direction * (STRIDE * step).f64()));
         let outside: Vec<_> = ray
             .map(|point| (point, from_pad(point)))
             .take_while(|&(_, distance)| distance < (self.gap + LONGEST_REACH).f64())
@@ -135,7 +143,7 @@ impl<'a> Feeder<'a> {
             let mut places = places.map(|place| place.0);
             let at = places
                 .find(|&at| self.pieces.iter().any(|piece| piece.holds_disc(at, depth)) && !self.is_track_end(at))?;
-            let length = Nm::round(at.distance(self.copper.centre));
+            let length = Nm::round(at.distance(start));
             Some(Landing { follows_copper, is_shallow: depth < DEPTHS[0], is_skew, length, at })
         };
         let in_fill = DEPTHS.map(|depth| landing(depth, &mut beyond.iter()));

@@ -1,4 +1,4 @@
-use copperwave_board::{Board, Copper, LayerSet, Nm, PadId, PadJoin, Side, ZoneId};
+use copperwave_board::{Board, Copper, LayerSet, Nm, PadId, PadJoin, Shape, Side, ZoneId};
 use copperwave_layout::Connectivity;
 use copperwave_pour::{Filler, Starved, feed_thermals, starved_thermals};
 
@@ -134,4 +134,15 @@ fn a_track_that_only_just_meets_the_pad_neither_joins_nor_feeds_it() {
         (Connectivity::new(&layout, &[]).open_count(GROUND), starved_thermals(&layout, &fills).len())
     };
     assert_eq!([10.599, 10.6].map(count), [(1, 0), (2, 1)]);
+}
+
+#[test]
+fn a_fine_pin_is_fed_from_its_end() {
+    let mut board = one_pad();
+    board.rules.minimums.track_width = Nm::from_mm(0.5);
+    let ring = rectangle((8.5, 9.85), (11.5, 10.15)).outer;
+    board.pads[0].copper[0].shapes = vec![Shape::Polygon { ring, radius: Nm::ZERO }];
+    board.pads[0].copper[0].size = (Nm::from_mm(3.0), Nm::from_mm(0.3));
+    let sheath = tracks(SIGNAL, &[(10.7, 9.54), (8.0, 9.54), (8.0, 10.46), (10.7, 10.46)]);
+    assert_eq!(fed(&board, &sheath)[0].ends().0, at((11.35, 10.0)));
 }

@@ -55,6 +55,7 @@ pub fn blunt(layout: &Layout, fills: &[Fill], tracks: &mut Vec<Track>) {
                 break;
             }
         }
+        mended.extend(sheet.acute_forks().into_iter().filter_map(|at| sheet.drop_spare_leg(at)));
         sheet.drop_stubs(&mended);
         sheet.tracks
     };
@@ -92,6 +93,10 @@ impl Sheet<'_> {
         self.tracks.iter().enumerate().flat_map(|(index, &track)| both_ways(index, track))
     }
 
+    fn legs_at(&self, fork: Point) -> Vec<Leg> {
+        self.legs().filter(|leg| leg.track.start == fork).collect()
+    }
+
     /// The copper stays the same, so unlike `merge` this is safe in pads and for thermal spokes.
     fn drop_repeats(&mut self) {
         let mut seen = FxHashSet::default();
@@ -114,7 +119,7 @@ impl Sheet<'_> {
         if self.is_covered(fork) {
             return false;
         }
-        let legs: Vec<_> = self.legs().filter(|leg| leg.track.start == fork).collect();
+        let legs = self.legs_at(fork);
         let mut pairs: Vec<_> = legs.iter().flat_map(|&one| legs.iter().map(move |&other| (one, other))).collect();
         pairs.retain(|(one, other)| one.index != other.index && cosine(one, other) > ACUTE);
         let mut free = pairs.clone();
@@ -309,6 +314,13 @@ mod tests {
     fn a_sliver_at_a_fork_is_drawn_into_a_point() {
         let lines = blunted(200, &[[(0.0, 0.0), (0.01, 0.0)], [(0.01, 0.0), (0.01, -2.0)], [(0.0, 0.0), (2.0, 2.0)]]);
         assert_eq!(lines.len(), 2, "{lines:?}");
+    }
+
+    #[test]
+    fn a_thin_loop_loses_one_of_its_sides() {
+        let (fork, near, far) = ((0.0, 0.0), (0.5, 0.0), (0.495, 0.008));
+        let lines = blunted(200, &[[(-2.0, 0.0), fork], [fork, far], [fork, near], [far, near], [near, (2.0, -1.5)]]);
+        assert_eq!(lines.iter().filter(|line| line.contains(&fork)).count(), 2, "{lines:?}");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use copperwave_board::{Copper, Nm, Point, Shape, Track};
 use petgraph::unionfind::UnionFind;
 
-use super::Sheet;
+use super::{ACUTE, Leg, Sheet, cosine};
 
 /// Mending changes tracks up to this far from a fork, beyond their width.
 const STUB_REACH: Nm = Nm::from_um(600);
@@ -21,12 +21,41 @@ impl Sheet<'_> {
         }
     }
 
-    /// Whether KiCad takes an end of a track to be loose, and all that it touches hangs together without it.
-    fn is_stub(&self, index: usize) -> bool {
-        let (track, shape) = (self.tracks[index], Copper::Track(self.tracks[index]).shape());
+    /// Takes out a leg of a fork that could not be mended, if the others do its job. Returns where it led.
+    pub(super) fn drop_spare_leg(&mut self, fork: Point) -> Option<Point> {
+        let legs = self.legs_at(fork);
+        let has_twin = |leg: &Leg| {
+            let mut others = legs.iter().filter(|other| other.index != leg.index);
+            others.any(|other| cosine(leg, other) > ACUTE && other.track.width >= leg.track.width)
+        };
+        let hidden = legs.iter().filter(|leg| legs.len() > 2 && has_twin(leg) && self.is_spare(leg.index));
+        let spare = *hidden.min_by_key(|leg| leg.track.length())?;
+        self.tracks.remove(spare.index);
+        Some(spare.track.end)
+    }
+
+    /// The other tracks that a track touches.
+    fn touched_by(&self, index: usize) -> Vec<Shape> {
+        let shape = Copper::Track(self.tracks[index]).shape();
         let others = self.tracks.iter().enumerate().filter(|&(other, _)| other != index);
-        let mut near: Vec<_> = others.map(|(_, &other)| Copper::Track(other).shape()).collect();
-        near.retain(|other| other.gap(&shape) <= 0.0);
+        others.map(|(_, &other)| Copper::Track(other).shape()).filter(|other| other.gap(&shape) <= 0.0).collect()
+    }
+
+    /// Whether all that a track touches hangs together without it.
+    fn is_spare(&self, index: usize) -> bool {
+        let near = self.touched_by(index);
+        let mut joined = UnionFind::new(near.len());
+        for (one, other) in (0..near.len()).flat_map(|one| (0..one).map(move |other| (one, other))) {
+            if near[one].gap(&near[other]) <= -near[one].radius().min(near[other].radius()).f64() {
+                joined.union(one, other);
+            }
+        }
+        (1..near.len()).all(|other| joined.equiv(0, other)) && !self.joins_more(self.tracks[index])
+    }
+
+    /// Whether KiCad takes an end of a spare track to be loose.
+    fn is_stub(&self, index: usize) -> bool {
+        let (track, near) = (self.tracks[index], self.touched_by(index));
         // A track that both ends touch holds only the one nearer to its own ends.
         let holds = |other: &Shape, end: Point, far: Point| {
             let touches = |at: Point| other.distance_to(at) <= track.width.half().f64();
@@ -34,14 +63,6 @@ impl Sheet<'_> {
             touches(end) && (!touches(far) || gap(end) < gap(far))
         };
         let is_loose = |end, far| !near.iter().any(|other| holds(other, end, far));
-        let mut joined = UnionFind::new(near.len());
-        for (one, other) in (0..near.len()).flat_map(|one| (0..one).map(move |other| (one, other))) {
-            if near[one].gap(&near[other]) <= -near[one].radius().min(near[other].radius()).f64() {
-                joined.union(one, other);
-            }
-        }
-        (is_loose(track.start, track.end) || is_loose(track.end, track.start))
-            && (1..near.len()).all(|other| joined.equiv(0, other))
-            && !self.joins_more(track)
+        (is_loose(track.start, track.end) || is_loose(track.end, track.start)) && self.is_spare(index)
     }
 }

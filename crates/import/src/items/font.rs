@@ -102,7 +102,11 @@ impl Line {
             match open.pop_if(|_| letter == '}') {
                 Some(('~', from)) => line.overbars.push(Rect::new(from.least, OVERBAR - 1.0, line.length.most, -UNITS)),
                 Some(_) => {}
-                None => line.add(letter, open.iter().rev().map(|&(mark, _)| mark).find(|&mark| mark != '~'), measured),
+                None => {
+                    // Text that is both lowered and raised, in either order, is drawn lowered.
+                    let script = ['_', '^'].into_iter().find(|&script| open.iter().any(|&(mark, _)| mark == script));
+                    line.add(letter, script, measured);
+                }
             }
         }
         line.is_exact = line.length.least == line.length.most && !text.contains("~{");
@@ -129,8 +133,27 @@ impl Line {
         if !matches!(letter, ' ' | '\t') {
             self.ink.push(Rect::new(from.least + ink.x0, ink.y0 + drop, from.most + ink.x1, ink.y1 + drop));
         }
-        // KiCad sets the text after a script up to a unit closer.
-        let tuck = if script.is_some() { 1.0 } else { 0.0 };
-        self.length = Advance { least: from.least + least * scale - tuck, most: from.most + most * scale };
+        self.length = Advance { least: from.least + least * scale, most: from.most + most * scale };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn last_letter(text: &str) -> [f64; 3] {
+        let line = Line::set(text, true);
+        assert!(line.is_exact, "{text}");
+        let ink = line.ink.last().unwrap();
+        [ink.x1, ink.y0, ink.y1].map(|units| (units * 100.0).round() / 100.0)
+    }
+
+    #[test]
+    fn raised_and_lowered_text_lies_where_kicad_draws_it() {
+        assert_eq!(last_letter("x_{1111}I"), [86.0, -21.0, 0.0]);
+        assert_eq!(last_letter(" ^{I}"), [20.0, -22.88, -6.08]);
+        for lowered in [" _{I}", " _{^{I}}", " ^{_{I}}"] {
+            assert_eq!(last_letter(lowered), [20.0, -14.48, 2.32]);
+        }
     }
 }

@@ -23,6 +23,9 @@ impl Sheet<'_> {
 
     /// Takes out a leg of a fork that could not be mended, if the others do its job. Returns where it led.
     pub(super) fn drop_spare_leg(&mut self, fork: Point) -> Option<Point> {
+        if self.is_covered(fork) {
+            return None;
+        }
         let legs = self.legs_at(fork);
         let has_twin = |leg: &Leg| {
             let mut others = legs.iter().filter(|other| other.index != leg.index);

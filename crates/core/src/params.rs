@@ -262,6 +262,9 @@ pub mod schedule {
     pub const FIRST_HISTORY: u32 = 5;
     pub const TRIES_PER_HISTORY: u32 = 7;
 
+    /// For so many tries a net that holds its way waits for provisional nets to move.
+    pub const TRIES_TO_HOLD_WAY: u32 = 30;
+
     /// From this effort on, most rip-ups take only the copper within [`NEARBY`] of a conflict.
     pub const HASTY_EFFORT: f64 = 6000.0;
     pub const NEARBY: Nm = Nm::from_um(4000);

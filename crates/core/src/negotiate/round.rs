@@ -47,6 +47,8 @@ impl Negotiation {
                 router.count_try(*net);
                 router.grant(*net, schedule::relaxations(router, *net, &self.terms));
             }
+            let held = jobs.extract_if(.., |(net, ..)| schedule::holds_its_way(router, *net));
+            changed.extend(held.map(|(net, ..)| net));
 
             // The dearest go first, so that no thread is left with one of them at the end.
             jobs.sort_by_key(|(net, ..)| std::cmp::Reverse(router.net(*net).last_work));

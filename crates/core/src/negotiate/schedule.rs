@@ -6,7 +6,7 @@
 use copperwave_board::{NetId, Nm, Rect};
 
 use super::Terms;
-use crate::conflicts::NetConflicts;
+use crate::conflicts::{NetConflicts, rival};
 use crate::connect::Bounds;
 use crate::cost::Prices;
 use crate::net::{Relaxations, Wiring};
@@ -14,7 +14,7 @@ use crate::params::schedule::{
     CHEAPEST_VIA, DEAREST_GRAZE, EFFORT_FOR_GROWTH, EFFORT_FOR_NECKS, EFFORT_FOR_VIA_DISCOUNT, EFFORT_FOR_WEIGHT,
     EXTRA_WEIGHT, FIRST_GROWTH, FIRST_HISTORY, GRAZE_PER_TRY, HASTY_EFFORT, HOLE_MARGIN, MARGIN_PER_TRY,
     MOST_EXTRA_GROWTH, MOST_HEURISTIC_WEIGHT, MOST_VIA_DISCOUNT, MOST_WEIGHT_PER_TRY, NEARBY, SPARE_CONNECTIONS,
-    TRIES_PER_FULL_MARGIN, TRIES_PER_HISTORY, TRIES_PER_NEW_SHAPE, TRIES_PER_WHOLE_BRANCH,
+    TRIES_PER_FULL_MARGIN, TRIES_PER_HISTORY, TRIES_PER_NEW_SHAPE, TRIES_PER_WHOLE_BRANCH, TRIES_TO_HOLD_WAY,
 };
 use crate::state::Router;
 
@@ -46,6 +46,15 @@ pub fn bounds(router: &Router, net: NetId, closes_holes: bool) -> Bounds {
     let is_brief = tries > TRIES_PER_FULL_MARGIN && !tries.is_multiple_of(TRIES_PER_FULL_MARGIN);
     let usual = margin.brief.filter(|_| is_brief).unwrap_or(full);
     Bounds { margin: if closes_holes { HOLE_MARGIN } else { usual }, ..Bounds::UNLIMITED }
+}
+
+/// Whether a net sits out its turn, and leaves it to its rivals to move.
+pub fn holds_its_way(router: &Router, net: NetId) -> bool {
+    let (state, is_provisional) = (router.net(net), |other: NetId| router.plan().net(other).is_provisional);
+    router.plan().net(net).holds_its_way
+        && state.missing == 0
+        && state.tries <= TRIES_TO_HOLD_WAY
+        && router.conflicts(net).iter().all(|(_, found)| rival(found).is_some_and(is_provisional))
 }
 
 /// What a conflict adds to the history of its cells.

@@ -132,6 +132,8 @@ pub struct NetPlan {
     pub rank: i32,
     /// In a conflict, the net with less of it tries to move first.
     pub precedence: u8,
+    /// Whether it stays put for a while when only provisional nets are in its way, since a detour would outlast them.
+    pub holds_its_way: bool,
     pub margin: SearchMargin,
     /// Whether other copper will take over from most of its tracks. Such a net has little say in the choice of the
     /// grid, and is the first to be given up in a conflict.
@@ -307,6 +309,7 @@ impl Plan {
                 by_layer: board.all_layers().iter().map(plan_layer).collect(),
                 rank: 0,
                 precedence: 0,
+                holds_its_way: false,
                 margin: SearchMargin { first: FIRST_MARGIN, widest: WIDEST_MARGIN, brief: None },
                 is_provisional: false,
             })

@@ -51,6 +51,7 @@ pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     for net in board.length_rules().into_iter().filter(is_bounded).flat_map(|rule| rule.nets) {
         let plan = plan.net_mut(net);
         (plan.dearest_via, plan.rank, plan.precedence) = (Some(MATCHED_VIA), i32::MIN, u8::MAX);
+        plan.holds_its_way = !plan.is_provisional;
     }
 }
 

@@ -4,7 +4,7 @@ use copperwave_board::rules::{Constraint, Item, Kind, Severity, Source};
 use copperwave_board::{Board, LayerId, NetId, Nm, Point, Region, Shape, Track, Zone};
 use copperwave_circuit::Intent;
 use copperwave_layout::{Layout, Owner, Role};
-use copperwave_pour::{cut_out, widened};
+use copperwave_pour::cut_out;
 
 use crate::isolation::Isolation;
 use crate::planes::{WIDE_POUR, coverage};
@@ -125,7 +125,7 @@ fn wide_openings(layout: &Layout, net: NetId) -> Vec<(LayerId, Shape)> {
             let is_cleared = matches!(part.owner, Owner::Pad(_) | Owner::Via(_))
                 && part.role == Role::Copper
                 && limit.value <= common_opening(board).max(board.class_of(part.net).clearance);
-            openings.extend((!is_cleared).then(|| (layer, widened(&part.shape, limit.value + SPARE))));
+            openings.extend((!is_cleared).then(|| (layer, part.shape.widened(limit.value + SPARE))));
         }
     }
     openings

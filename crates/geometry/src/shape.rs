@@ -46,6 +46,14 @@ impl Shape {
         }
     }
 
+    /// With a greater radius, or a lesser one down to none.
+    pub fn widened(&self, margin: Nm) -> Self {
+        let mut shape = self.clone();
+        let (Self::Capsule { radius, .. } | Self::Polygon { radius, .. }) = &mut shape;
+        *radius = (*radius + margin).max(Nm::ZERO);
+        shape
+    }
+
     /// The edges of the core.
     pub fn edges(&self) -> impl Iterator<Item = (Point, Point)> + '_ {
         let (single, ring) = match self {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Fill, LayerSet, NetId, Nm, Shape};
+use copperwave_board::{Fill, LayerSet, NetId, Nm, Point, Shape};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
@@ -12,10 +12,17 @@ use crate::{FillIndex, Layout, Owner, Part};
 /// Round copper that grazes a fill by less than this might miss the one that KiCad makes in its place.
 const LEAST_FILL_OVERLAP: Nm = Nm::from_um(6);
 
+/// A fill that reaches less far into an item may hang on a hair, which etching would part.
+const FIRM_FILL_OVERLAP: Nm = Nm::from_um(40);
+
+/// A fill that stays no further than this from an item may reach it in KiCad.
+const GRAZE: Nm = Nm::from_um(1);
+
 /// Which fills join, and whether they join each other.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Zones {
     All,
+    AllThatGraze,
     AsSaved,
     AfterRefill,
 }
@@ -54,7 +61,7 @@ impl Connectivity {
         Self::find(layout, fills, wanted, Zones::AsSaved)
     }
 
-    /// Like [`Self::of_nets`], but two zones that merely abut stay apart: a refill can leave a nanometre between them.
+    /// Like [`Self::of_nets`], but only firm contacts count: a refill can leave a nanometre between two zones that abut.
     pub fn surviving_refill(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool) -> Self {
         Self::find(layout, fills, wanted, Zones::AfterRefill)
     }
@@ -62,6 +69,11 @@ impl Connectivity {
     /// Like [`Self::of_nets`], but the zones of footprints join too, which for KiCad they do not.
     pub fn with_all_zones(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool) -> Self {
         Self::find(layout, fills, wanted, Zones::All)
+    }
+
+    /// Like [`Self::with_all_zones`], but a fill is joined to all that it may graze.
+    pub fn with_grazes(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool) -> Self {
+        Self::find(layout, fills, wanted, Zones::AllThatGraze)
     }
 
     fn find(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool, zones: Zones) -> Self {
@@ -89,13 +101,15 @@ impl Connectivity {
 
         let net_of = |fill: &Fill| {
             let zone = board.zone(fill.zone);
-            zone.net.filter(|&net| wanted(net) && (zones == Zones::All || zone.footprint.is_none()))
+            zone.net.filter(|&net| {
+                wanted(net) && (matches!(zones, Zones::All | Zones::AllThatGraze) || zone.footprint.is_none())
+            })
         };
         let chosen: Vec<_> = fills.iter().map(|fill| net_of(fill).and(Some(fill))).collect();
         let examine = |fill: Option<&Fill>| {
             let Some(fill) = fill else { return (None, Vec::new()) };
             let index = FillIndex::new(&fill.region);
-            let touched = owners_on_fill(layout, fill, &index);
+            let touched = owners_on_fill(layout, fill, &index, zones);
             (Some(index), touched)
         };
         let (indices, touched): (Vec<_>, Vec<_>) = chosen.into_par_iter().with_max_len(1).map(examine).unzip();
@@ -176,18 +190,31 @@ fn is_overlooked(layout: &Layout, pad: &Part, other: &Part) -> bool {
     matches!((pad.owner, layout.item(other.owner)), (Owner::Pad(_), Item::Track(track)) if track.is_overlooked_on(&pad.shape))
 }
 
-fn owners_on_fill(layout: &Layout, fill: &Fill, index: &FillIndex) -> Vec<Owner> {
+fn owners_on_fill(layout: &Layout, fill: &Fill, index: &FillIndex, zones: Zones) -> Vec<Owner> {
     let net = layout.board().zone(fill.zone).net;
+    let overlaps = |shape: &Shape| index.is_within(shape, -LEAST_FILL_OVERLAP.min(shape.radius() / 2));
+    let joins = |shape: &Shape| match zones {
+        Zones::All | Zones::AsSaved => overlaps(shape),
+        Zones::AllThatGraze => index.is_within(shape, GRAZE),
+        Zones::AfterRefill if shape.radius() >= FIRM_FILL_OVERLAP => index.is_within(shape, -FIRM_FILL_OVERLAP),
+        Zones::AfterRefill => overlaps(shape) && overlaps(&drawn_in(shape, FIRM_FILL_OVERLAP - shape.radius())),
+    };
     let mut owners = Vec::new();
-    layout.near(index.bounds(), LayerSet::only(fill.layer), |part| {
-        let overlap = LEAST_FILL_OVERLAP.min(part.shape.radius() / 2);
-        if part.net == net && part.fill_contact.contains(fill.layer) && index.is_within(&part.shape, -overlap) {
+    layout.near(index.bounds().grown(GRAZE), LayerSet::only(fill.layer), |part| {
+        if part.net == net && part.fill_contact.contains(fill.layer) && joins(&part.shape) {
             owners.push(part.owner);
         }
     });
     owners.sort_unstable();
     owners.dedup();
     owners
+}
+
+/// Its bare core, with each corner moved towards the middle along both axes. Of a convex shape that is an inset.
+fn drawn_in(shape: &Shape, depth: Nm) -> Shape {
+    let middle = shape.bounds().centre();
+    let inwards = |at: i64, middle: i64| middle.clamp(at - depth.0, at + depth.0);
+    shape.widened(-shape.radius()).mapped(|at| Point::new(inwards(at.x, middle.x), inwards(at.y, middle.y)))
 }
 
 /// KiCad joins two fills only where a corner of one lies in or on the other.

@@ -22,11 +22,11 @@ pub fn remarks(board: &Board, choice: &Choice, added: &[ZoneId], outcome: &Outco
     // Warnings that the board came with are for `check` to list.
     remarks.extend(faults.filter(|(origin, said)| said.kind != Kind::Warning || *origin == Origin::Added).map(|f| f.1));
     let before = Unrouted::new(board);
-    remarks.extend(newly_bared(&before, added, &vetted.findings).iter().map(|finding| remark(board, finding, choice)));
+    remarks.extend(bared(&before, added, choice, &vetted.findings));
     remarks.extend(starved(&before, choice, &vetted.starved));
     if let Some(later) = &vetted.after_refill {
-        let bared = newly_bared(&before, added, &later.bared);
-        let faults = later.findings.iter().chain(&bared).map(|finding| remark(board, finding, choice));
+        let faults = later.findings.iter().map(|finding| remark(board, finding, choice));
+        let faults = faults.chain(bared(&before, added, choice, &later.bared));
         let foreseen = |said: Remark| Remark { text: format!("after a refill in KiCad, {}", said.text), ..said };
         remarks.extend(faults.chain(starved(&before, choice, &later.starved)).map(foreseen));
     }
@@ -153,15 +153,15 @@ impl<'b> Unrouted<'b> {
 
 /// A fill under another net's opening in the solder mask is the designer's to cure, unless the run added its zone,
 /// or that piece of it is there only for the new copper.
-fn newly_bared(before: &Unrouted, added: &[ZoneId], findings: &[Finding]) -> Vec<Finding> {
-    let old = LazyCell::new(|| before.with_either_fill(check));
-    let is_error = before.board.rules.severities.of(Check::MaskBridge) == Severity::Error;
-    let bared = findings.iter().filter(|found| is_error && found.bares_fill());
-    let new = bared.filter(|found| {
-        added.iter().any(|&zone| found.subjects.0 == Subject::Fill(zone))
-            || !old.iter().any(|old| (old.check, old.subjects) == (found.check, found.subjects))
-    });
-    new.map(|found| Finding { severity: Severity::Error, ..found.clone() }).collect()
+fn bared(before: &Unrouted, added: &[ZoneId], choice: &Choice, findings: &[Finding]) -> Vec<Remark> {
+    let (board, old) = (before.board, LazyCell::new(|| before.with_either_fill(check)));
+    let is_error = board.rules.severities.of(Check::MaskBridge) == Severity::Error;
+    let said = |found: &Finding| {
+        let is_new = added.iter().any(|&zone| found.subjects.0 == Subject::Fill(zone))
+            || !old.iter().any(|old| (old.check, old.subjects) == (found.check, found.subjects));
+        Remark { kind: if is_new { Kind::Fault } else { Kind::OtherFault }, ..remark(board, found, choice) }
+    };
+    findings.iter().filter(|found| is_error && found.bares_fill()).map(said).collect()
 }
 
 /// A starved thermal counts against the run if its net was chosen, or if the new copper starved it.

@@ -22,6 +22,7 @@ const MOST_REFILLS: usize = 8;
 pub struct Filler<'b> {
     jobs: Vec<Job<'b>>,
     layers: LayerSet,
+    aim: Aim,
     stop: Box<Stop<'b>>,
     gave_up: bool,
 }
@@ -50,7 +51,7 @@ impl<'b> Filler<'b> {
         for (zone, sheet) in places.into_par_iter().map(prepare).collect::<Vec<_>>() {
             jobs.push(Job::new(zone, sheet, &jobs));
         }
-        Self { jobs, layers, stop: Box::new(|| false), gave_up: false }
+        Self { jobs, layers, aim, stop: Box::new(|| false), gave_up: false }
     }
 
     /// Asks `stop` before each zone and layer that needs pouring, and leaves it empty if the answer is yes.
@@ -102,13 +103,13 @@ impl<'b> Filler<'b> {
     /// Copper that was added in between may save a piece, but only a new fill makes other nets' zones clear it.
     pub fn without_islands(&mut self, layout: &Layout, mut fills: Vec<Fill>) -> Vec<Fill> {
         if self.jobs.iter().all(|job| job.above().next().is_none()) {
-            remove_islands(layout, &mut fills);
+            remove_islands(layout, &mut fills, self.aim);
             return fills;
         }
         let elsewhere: Vec<_> = fills.iter().filter(|fill| !self.layers.contains(fill.layer)).cloned().collect();
         let first = self.pieces_of(&fills);
         let (mut poured, mut seen) = (first.clone(), first.clone());
-        remove_islands(layout, &mut fills);
+        remove_islands(layout, &mut fills, self.aim);
         for round in 0..MOST_REFILLS {
             let now = self.pieces_of(&fills);
             let has_moved: Vec<_> = now.iter().zip(&seen).map(|(now, seen)| now != seen).collect();
@@ -130,7 +131,7 @@ impl<'b> Filler<'b> {
             }
             due.into_iter().for_each(|(index, pieces)| poured[index] = pieces);
             fills = [self.fills_of(&poured), elsewhere.clone()].concat();
-            remove_islands(layout, &mut fills);
+            remove_islands(layout, &mut fills, self.aim);
             seen = now;
         }
         fills

@@ -3,12 +3,19 @@
 use copperwave_board::{Fill, Islands, LayerSet};
 use copperwave_layout::{Connectivity, Layout};
 
+use crate::neck_check::strictest_width;
+use crate::place::Aim;
+
 /// Removes the islands that their zones do not keep, and marks the rest.
 ///
 /// KiCad keeps all of a zone's copper on a layer where it has nothing but islands.
-pub(crate) fn remove_islands(layout: &Layout, fills: &mut Vec<Fill>) {
+pub(crate) fn remove_islands(layout: &Layout, fills: &mut Vec<Fill>, aim: Aim) {
     let board = layout.board();
-    let connectivity = poured_connectivity(layout, fills);
+    // A piece that only grazes a pad or a track would stay, and hang on a neck.
+    let connectivity = match aim == Aim::Refill && strictest_width(board).is_some() {
+        true => Connectivity::with_grazes(layout, fills, |_| true),
+        false => poured_connectivity(layout, fills),
+    };
     for fill in fills.iter_mut() {
         fill.island = !board.zone(fill.zone).teardrop;
     }

@@ -26,7 +26,7 @@ impl Place<'_> {
         shapes.extend(texts.filter_map(|text| text_box(text, self.clearance(Item::Graphic(text)) + self.error())));
         shapes.extend(self.courtyard_knockouts());
         let marks = self.board.outline.marks.iter();
-        shapes.extend(marks.map(|mark| widened(&mark.shape, self.edge_clearance(Item::Edge(mark)))));
+        shapes.extend(marks.map(|mark| mark.shape.widened(self.edge_clearance(Item::Edge(mark)))));
         shapes.extend(self.part_knockouts(layout, &near));
         shapes.retain(|shape| shape.bounds().overlaps(window));
         shapes
@@ -47,7 +47,7 @@ impl Place<'_> {
             };
             let (zone, other) = (Item::Zone(self.zone), Item::Marking(&courtyard));
             if let Some(limit) = board.extra_clearance(Constraint::PhysicalClearance, zone, other, self.layer, false) {
-                knockouts.extend(courtyard.shapes.iter().map(|shape| widened(shape, limit.value)));
+                knockouts.extend(courtyard.shapes.iter().map(|shape| shape.widened(limit.value)));
             }
         }
         knockouts
@@ -59,7 +59,7 @@ impl Place<'_> {
         let mut shapes =
             self.part_knockouts(layout, &self.parts_near(layout, window, |owner| matches!(owner, Owner::Added(_))));
         let rings = layout.woken_rings(self.layer);
-        shapes.extend(rings.map(|ring| widened(&ring.shape, self.clearance(layout.item(ring.owner)))));
+        shapes.extend(rings.map(|ring| ring.shape.widened(self.clearance(layout.item(ring.owner)))));
         shapes.retain(|shape| shape.bounds().overlaps(window));
         shapes.sort_by_cached_key(|shape| (shape.edges().next(), shape.radius()));
         shapes
@@ -77,7 +77,7 @@ impl Place<'_> {
 
     fn part_knockouts(&self, layout: &Layout, parts: &[&Part]) -> Vec<Shape> {
         let others = parts.iter().filter(|part| !matches!(part.owner, Owner::Pad(_)));
-        others.filter_map(|part| Some(widened(&part.shape, self.gap_to(layout, part)?))).collect()
+        others.filter_map(|part| Some(part.shape.widened(self.gap_to(layout, part)?))).collect()
     }
 
     fn gap_to(&self, layout: &Layout, part: &Part) -> Option<Nm> {
@@ -115,7 +115,7 @@ impl Place<'_> {
         let item = Item::Pad(pad);
         if self.joined_pad(layout, id).is_some() {
             let slot = pad.hole.iter().filter(|_| pad.is_unplated_slot());
-            return slot.map(|slot| widened(slot, self.edge_clearance(item))).collect();
+            return slot.map(|slot| slot.widened(self.edge_clearance(item))).collect();
         }
         if copper.is_none() && pad.hole.is_none() {
             return Vec::new();
@@ -134,7 +134,7 @@ impl Place<'_> {
             !is_slot && copper.centre == pad.position && inner_radius + gap > hole.radius() + hole_gap
         });
         if !is_hidden {
-            shapes.push(widened(hole, hole_gap));
+            shapes.push(hole.widened(hole_gap));
         }
         let bore = pad.barrel.bore_diameter().filter(|_| self.board.bored_layers(&pad.barrel).contains(self.layer));
         shapes.extend(bore.map(|diameter| Shape::disc(pad.position, diameter.half() + hole_gap.max(gap))));
@@ -145,7 +145,7 @@ impl Place<'_> {
     pub fn round_pad(&self, pad: &Pad, copper: &PadCopper, gap: Nm) -> Vec<Shape> {
         // KiCad allows for its chords along the whole border of a custom pad.
         let gap = if copper.custom { gap + self.error() } else { gap };
-        let shapes: Vec<_> = copper.shapes.iter().map(|shape| widened(shape, gap)).collect();
+        let shapes: Vec<_> = copper.shapes.iter().map(|shape| shape.widened(gap)).collect();
         if !(copper.custom && pad.clears_hull) || shapes.is_empty() {
             return shapes;
         }
@@ -171,13 +171,6 @@ pub(crate) fn text_box(text: &Graphic, gap: Nm) -> Option<Shape> {
     let upright = letters.map(|letter| letter.mapped(|point| point.rotated(angle)).bounds()).reduce(Rect::union)?;
     let ring = upright.grown(gap).corners().map(|corner| corner.rotated(-angle)).to_vec();
     Some(Shape::Polygon { ring, radius: Nm::ZERO })
-}
-
-pub fn widened(shape: &Shape, gap: Nm) -> Shape {
-    let mut shape = shape.clone();
-    let (Shape::Capsule { radius, .. } | Shape::Polygon { radius, .. }) = &mut shape;
-    *radius = (*radius + gap).max(Nm::ZERO);
-    shape
 }
 
 /// Polygons round the shapes, with their edges moved `extra` further out.

@@ -25,7 +25,6 @@ mod starved;
 pub use cut::cut_out;
 pub use feed::feed_thermals;
 pub use filler::Filler;
-pub use knockout::widened;
 pub use neck_check::{Neck, check_with_necks, necks, necks_after_refill};
 pub use polygon::convex_hull;
 pub use refill::{Refill, foresee_refill, with_unforeseen_necks};

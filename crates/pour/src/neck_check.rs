@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use copperwave_board::rules::{Check, Constraint, EPSILON, Effect, Item, Severity, Source};
-use copperwave_board::{Board, Copper, Fill, LayerId, NetId, Nm, Point, Rect, Region, Shape, ZoneId};
+use copperwave_board::{Board, Copper, Fill, LayerId, NetId, Nm, Point, Rect, Region, Shape, Vec2, ZoneId};
+
 use copperwave_layout::{Fault, Finding, Layout, Part, Role, Subject, check};
 use rayon::prelude::*;
 
@@ -18,7 +19,16 @@ const OUTLINE_ERROR: Nm = Nm::from_um(5);
 /// A neck that would be an error counts even if it is this much wider than KiCad allows, since its fill is not quite ours.
 const DOUBT: Nm = Nm::from_um(2);
 
+/// The most by which a pinch between two sharp notches may be narrower in KiCad's fill than in ours.
+const MOST_DRIFT: Nm = Nm::from_um(50);
+
+/// Our fills stay a little behind KiCad's, so items are taken to reach this much further.
+const GRAZE: Nm = Nm(300);
+
 const SHORTEST_STRIDE: Nm = Nm::from_um(25);
+
+/// A smaller hole comes from our own rounding.
+const PINHOLE: Nm = Nm::from_um(2);
 
 const BESIDE_TIP: Nm = Nm::from_um(1);
 
@@ -133,8 +143,10 @@ impl Sheet<'_> {
         if widths.is_empty() {
             return Vec::new();
         }
+        let is_foreseen = aim == Aim::Refill && !self.fills.is_empty();
+        let (reach, drift) = if is_foreseen { (GRAZE, MOST_DRIFT) } else { (Nm::ZERO, Nm::ZERO) };
         let mut rings: Vec<Ring> =
-            self.parts.iter().flat_map(|part| round_shape(&part.shape, Nm::ZERO, OUTLINE_ERROR)).collect();
+            self.parts.iter().flat_map(|part| round_shape(&part.shape, reach, OUTLINE_ERROR)).collect();
         rings.extend(self.fills.iter().flat_map(|fill| polygon::tidy(std::slice::from_ref(&fill.region))));
         let is_rough = aim == Aim::Refill && self.is_thinned_twice(board);
         let is_custom = |part: &&&Part| matches!(layout.item(part.owner), Item::Pad(pad) if pad.copper_on(layer).is_some_and(|it| it.custom));
@@ -154,9 +166,13 @@ impl Sheet<'_> {
                                 .any(|end| end.distance(at) <= stride.f64() / 2.0)
                     };
                     let marked = with_corners_every(stride, &region, is_on_custom_pad);
-                    narrow_spans(&marked, width - tolerance(board) + DOUBT, may_be_dented)
+                    let least = width - tolerance(board) + DOUBT;
+                    let mut spans = narrow_spans(&marked, least, drift, may_be_dented);
+                    spans.retain(|&span| span[0].distance(span[1]) < least.f64() || self.borders_fill(span));
+                    spans.extend(pinholes(&region, width).filter(|_| is_foreseen));
+                    spans
                 } else {
-                    narrow_spans(&region, width - tolerance(board), |_| false)
+                    narrow_spans(&region, width - tolerance(board), Nm::ZERO, |_| false)
                 };
                 for span in spans {
                     let place = span[0].midpoint(span[1]);
@@ -182,6 +198,10 @@ impl Sheet<'_> {
         self.fills.iter().any(|fill| (0..board.zones.len()).any(|index| is_under(fill, ZoneId::from_index(index))))
     }
 
+    fn borders_fill(&self, span: [Point; 2]) -> bool {
+        self.fills.iter().any(|fill| span.iter().any(|&end| fill.region.gap(&Shape::disc(end, Nm::ZERO)) < 2.0))
+    }
+
     /// `None` unless `width` is the one that holds for the items at the neck.
     fn finding(&self, layout: &Layout, span: [Point; 2], layer: LayerId, width: Nm) -> Option<Finding> {
         let (board, place) = (layout.board(), span[0].midpoint(span[1]));
@@ -195,19 +215,28 @@ impl Sheet<'_> {
         let mut near: Vec<_> = parts.chain(fills).filter(|(gap, ..)| *gap <= width.f64()).collect();
         // A track that only widens the neck of a fill is not to blame for it.
         let is_wide_enough = |subject: Subject| matches!(subject, Subject::Added(Copper::Track(track)) | Subject::Old(Copper::Track(track)) if track.width >= width);
-        let borders_fill = |fill: &&Fill| span.iter().any(|&end| fill.region.gap(&Shape::disc(end, Nm::ZERO)) < 2.0);
-        let is_of_fill = self.fills.iter().any(borders_fill);
+        let is_of_fill = self.borders_fill(span);
         near.sort_by_key(|&(gap, subject, _)| {
             let is_excused = matches!(subject, Subject::Pad(_)) || is_of_fill && is_wide_enough(subject);
             (gap > OUTLINE_ERROR.f64(), is_excused, gap.max(0.0) as i64, subject)
         });
         let limit = board.connection_width(near.first()?.2, near.get(1).map(|other| other.2), layer);
-        let (check, actual) = (Check::ConnectionWidth, Nm::round(span[0].distance(span[1])));
+        // A pinch that only may be a neck is given the greatest width at which it would be one.
+        let actual = Nm::round(span[0].distance(span[1])).min(width - tolerance(board) + DOUBT);
+        let check = Check::ConnectionWidth;
         let (severity, subjects) = (board.severity(check, limit.source), (near[0].1, None));
         let finding =
             Finding { check, fault: Fault::Size { actual, limit }, severity, place, layer: Some(layer), subjects };
         Some(finding).filter(|_| limit.value == width && severity != Severity::Ignore)
     }
+}
+
+/// Across each hole that is under half of `width`. Where a fill only just fails to close one, KiCad's may have a second
+/// beside it, with a neck between the two.
+fn pinholes(region: &Region, width: Nm) -> impl Iterator<Item = [Point; 2]> {
+    let boxes = region.holes.iter().filter_map(|hole| Rect::around(hole.iter().copied()));
+    let small = boxes.filter(move |hole| (PINHOLE.f64()..width.f64() / 2.0).contains(&hole.min.distance(hole.max)));
+    small.map(|hole| [hole.min, hole.max])
 }
 
 /// KiCad measures from corner to corner, and its polygons may have one anywhere along a side. Where it has rounded a
@@ -231,9 +260,10 @@ fn with_corners_every(stride: Nm, region: &Region, is_rounded: impl Fn(Point) ->
 ///
 /// One must be concave, and the line from the other must set off into the copper. KiCad asks no more, so a gap between
 /// two tips is a neck too if one has a dent, or if the slit to a hole ends on it.
-fn narrow_spans(region: &Region, width: Nm, may_be_dented: impl Fn(Corner) -> bool) -> Vec<[Point; 2]> {
+/// Two notches may be up to `drift` further apart.
+fn narrow_spans(region: &Region, width: Nm, drift: Nm, may_be_dented: impl Fn(Corner) -> bool) -> Vec<[Point; 2]> {
     let corners = region.rings().flat_map(|ring| (0..ring.len()).map(move |index| Corner { ring, index }));
-    let tile = |at: Point| (at.x.div_euclid(width.0), at.y.div_euclid(width.0));
+    let tile = |at: Point| (at.x.div_euclid((width + drift).0), at.y.div_euclid((width + drift).0));
     let mut tiles = BTreeMap::<_, Vec<Corner>>::new();
     corners.for_each(|corner| tiles.entry(tile(corner.at(0))).or_default().push(corner));
     let mut spans = Vec::new();
@@ -241,7 +271,8 @@ fn narrow_spans(region: &Region, width: Nm, may_be_dented: impl Fn(Corner) -> bo
         let (from, (column, row)) = (corner.at(0), tile(corner.at(0)));
         let around = (column - 1..=column + 1).flat_map(|column| tiles.range((column, row - 1)..=(column, row + 1)));
         let facing = around.flat_map(|(_, corners)| corners).filter(|other| {
-            (1.0..width.f64()).contains(&from.distance(other.at(0)))
+            let doubt = (2.0 * corner.play().min(other.play()) - DOUBT.f64()).clamp(0.0, drift.f64());
+            (1.0..width.f64() + doubt).contains(&from.distance(other.at(0)))
                 && (corner.is_concave() || !corner.looks_at(other.at(0)))
                 && other.looks_at(from)
                 && corner.parts_from(**other, width)
@@ -268,9 +299,19 @@ impl Corner<'_> {
         turn < 0 && (-turn) as f64 > 2.0 * self.before().distance(self.at(1))
     }
 
+    /// How far a notch deepens if its sides are drawn with other chords, in nanometres.
+    fn play(self) -> f64 {
+        let [arriving, leaving] = self.headings();
+        OUTLINE_ERROR.f64() * leaving.cross(arriving) / (1.0 + arriving.dot(leaving)).max(f64::EPSILON)
+    }
+
+    /// Of the sides that arrive and leave.
+    fn headings(self) -> [Vec2; 2] {
+        [self.at(0) - self.before(), self.at(1) - self.at(0)].map(|side| side.vec().normalize())
+    }
+
     fn is_on_tip(self) -> bool {
-        let [arriving, leaving] =
-            [self.at(0) - self.before(), self.at(1) - self.at(0)].map(|side| side.vec().normalize());
+        let [arriving, leaving] = self.headings();
         arriving.cross(leaving) > TIP_TURN
     }
 

@@ -6,7 +6,7 @@ use copperwave_board::rules::{self, Item};
 use copperwave_board::{Nm, PadCopper, PadJoin, Point, Rect, Region, Shape, Vec2, Via};
 use copperwave_layout::{Layout, Role};
 
-use crate::knockout::{cutters, widened};
+use crate::knockout::cutters;
 use crate::offset::{Join, offset_regions, round_shape};
 use crate::place::Place;
 use crate::polygon::{Ring, covers, crop, difference, edges, intersection, rings_of, union};
@@ -129,7 +129,7 @@ impl OwnPads {
         let rules::Relief { join, gap, spoke_width: width } = place.board.via_relief(via, zone, place.layer);
         match join {
             PadJoin::Thermal if gap > Nm::ZERO => {
-                self.gaps.extend(round_shape(&widened(&ring, gap), Nm::ZERO, place.error()));
+                self.gaps.extend(round_shape(&ring.widened(gap), Nm::ZERO, place.error()));
                 let copper = PadCopper {
                     layers: via.layers,
                     centre: via.at,
@@ -173,7 +173,7 @@ impl Thermal<'_> {
     /// The copper and everything within `gap` of it.
     fn surround(&self, gap: Nm, error: Nm) -> Vec<Ring> {
         let gap = if self.copper.custom && gap > Nm::ZERO { gap + error } else { gap };
-        let shapes: Vec<_> = self.copper.shapes.iter().map(|shape| widened(shape, gap)).collect();
+        let shapes: Vec<_> = self.copper.shapes.iter().map(|shape| shape.widened(gap)).collect();
         rings_of(union(&cutters(&shapes, Nm::ZERO, error)))
     }
 

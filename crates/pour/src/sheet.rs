@@ -16,7 +16,7 @@ use crate::knockout::cutters;
 use crate::necks::without_necks;
 use crate::offset::{Join, offset_regions, offset_rings, stroke};
 use crate::outline::Extent;
-use crate::place::Place;
+use crate::place::{Aim, Place};
 use crate::polygon::{self, Ring, crop, difference, intersection, longer_side, rings_of, union};
 use crate::relief::{OwnPads, Relief, Spoke};
 
@@ -42,6 +42,13 @@ pub(crate) struct Surroundings {
     pub first_rivals: Rivals,
     /// See [`crate::relief::hatched_vias`].
     pub vias: Vec<(Via, Nm)>,
+}
+
+impl Surroundings {
+    /// Beside another net's zone KiCad thins the copper once more, after it has cut the holes.
+    fn has_rival(&self) -> bool {
+        self.rivals.iter().any(|(pieces, _)| !pieces.is_empty())
+    }
 }
 
 /// All that depends only on the board's own items.
@@ -113,7 +120,9 @@ impl<'b> Sheet<'b> {
             parted.chunks(1).flat_map(|piece| cut(&offset_regions(piece, self.radius, join))).collect()
         } else {
             let mut grown = offset_regions(&shrunk, self.radius, join);
-            for neck in if zone.hatch.is_some() { Vec::new() } else { parted_necks(&shrunk, self.radius * 2) } {
+            // A second thinning parts such a neck again, and what then grows together is a pinch.
+            let is_bridged = zone.hatch.is_none() && !(self.place.aim == Aim::Refill && surroundings.has_rival());
+            for neck in if is_bridged { parted_necks(&shrunk, self.radius * 2) } else { Vec::new() } {
                 grown.extend(self.clear_part(&[stroke(&neck, self.radius, join)], surroundings));
             }
             for collar in collars {
@@ -162,9 +171,7 @@ impl<'b> Sheet<'b> {
         let shrunk = if spokes.is_empty() {
             difference(&body.shrunk, first_cuts)
         } else {
-            // Beside another net's zone KiCad thins the copper once more, after it has cut the holes.
-            let has_rival = surroundings.rivals.iter().any(|(pieces, _)| !pieces.is_empty());
-            let holes = if has_rival { &body.own.holes[..] } else { &[] };
+            let holes = if surroundings.has_rival() { &body.own.holes[..] } else { &[] };
             let bars: Vec<_> = spokes.iter().map(Spoke::ring).collect();
             let whole = difference(body.rings.iter().chain(&bars), holes);
             difference(&offset_regions(&whole, -shrink, Join::Square), first_cuts)

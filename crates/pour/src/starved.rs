@@ -8,7 +8,7 @@ use copperwave_layout::{Connectivity, FillIndex, Layout, Owner};
 use rayon::prelude::*;
 
 use crate::islands::poured_connectivity;
-use crate::knockout::{cutters, widened};
+use crate::knockout::cutters;
 use crate::place::{Aim, Place};
 use crate::polygon::{self, Ring, covers, rings_of, union};
 
@@ -112,7 +112,7 @@ impl SpokeCount<'_> {
             return None;
         }
         let counts = [Nm::ZERO, RING_ERROR.min(half_gap / 2)].into_iter().filter_map(|extra| {
-            let shapes: Vec<_> = copper.shapes.iter().map(|shape| widened(shape, half_gap + extra)).collect();
+            let shapes: Vec<_> = copper.shapes.iter().map(|shape| shape.widened(half_gap + extra)).collect();
             let rings = cutters(&shapes, Nm::ZERO, self.place.error());
             self.count_on(&if rings.len() > 1 { rings_of(union(&rings)) } else { rings })
         });

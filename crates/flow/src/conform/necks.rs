@@ -2,7 +2,7 @@
 //! no room for one, the spare via that pinches the fill goes, or the track that does so takes another way.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, Fill, LayerId, LayerSet, NetId, Nm, Point, Rect, Shape, Track};
+use copperwave_board::{Copper, Fill, LayerId, LayerSet, NetId, Nm, Point, Rect, Shape, Track, Vec2};
 use copperwave_core::cost::Prices;
 use copperwave_core::legalise::fill_in;
 use copperwave_core::net::is_pinned;
@@ -15,6 +15,9 @@ use copperwave_pour::Neck;
 
 /// The track is lengthened in steps of a quarter of its width, and at most this far each way.
 const LONGEST_HALF: Nm = Nm::from_um(15_000);
+
+/// In degrees, from the way straight through a neck. That may miss a pad whose corner is all that the fill touches.
+const TURNS: [f64; 7] = [0.0, 15.0, -15.0, 35.0, -35.0, 60.0, -60.0];
 
 /// Copper further than this from a neck has no part in it.
 const REACH: Nm = Nm::from_um(1500);
@@ -88,7 +91,9 @@ pub(super) fn divert_track(router: &mut Router, neck: &Neck, all: &[Neck]) -> bo
 fn through(router: &Router, net: NetId, neck: &Neck, fills: &[(&Fill, FillIndex)]) -> Option<Track> {
     let (board, layer, middle) = (router.board(), neck.finding.layer?, neck.finding.place);
     let width = neck.finding.fault.required()?.max(board.track_widths(net, layer).min);
-    let is_mended = |copper: &Copper| matches!(copper, Copper::Track(track) if track.layer == layer && track.width >= width && track.shapes().iter().any(|shape| shape.contains(middle)));
+    // A track whose side makes the neck does not mend it.
+    let runs_through = |track: &Track| track.shapes().iter().any(|shape| shape.widened(-width / 4).contains(middle));
+    let is_mended = |copper: &Copper| matches!(copper, Copper::Track(track) if track.layer == layer && track.width >= width && runs_through(track));
     if router.fittings(net).iter().any(is_mended) || !router.plan().net(net).layers.contains(layer) {
         return None;
     }
@@ -97,19 +102,23 @@ fn through(router: &Router, net: NetId, neck: &Neck, fills: &[(&Fill, FillIndex)
         own().any(|(_, fill)| fill.holds_disc(at, width / 2)) || is_deep_in_copper(router, net, layer, at, width)
     };
     let along = heading(neck.span[0], neck.span[1]).turn_90();
-    let end = |sense: f64| {
-        let step = (width / 4).0.max(1);
-        (1..=LONGEST_HALF.0 / step)
-            .map(|count| middle + Point::round(along * sense * (count * step) as f64))
-            .find(is_broad)
+    let track_at = |turn: f64| {
+        let end = |sense: f64| {
+            let (step, along) = ((width / 4).0.max(1), along.rotate_scale(Vec2::from_angle(turn.to_radians())));
+            (1..=LONGEST_HALF.0 / step)
+                .map(|count| middle + Point::round(along * sense * (count * step) as f64))
+                .find(is_broad)
+        };
+        Some(Track::straight(net, layer, end(-1.0)?, end(1.0)?, width))
     };
-    let track = Track::straight(net, layer, end(-1.0)?, end(1.0)?, width);
-    let cuts_other_fill = fills.iter().any(|(fill, index)| {
-        fill.layer == layer
-            && board.zone(fill.zone).net != Some(net)
-            && track.shapes().iter().any(|shape| index.is_within(shape, Nm::ZERO))
-    });
-    (!cuts_other_fill && router.layout().is_clear(&Copper::Track(track))).then_some(track)
+    let cuts_other_fill = |track: &Track| {
+        let mut others = fills.iter().filter(|(fill, _)| fill.layer == layer && board.zone(fill.zone).net != Some(net));
+        others.any(|(_, index)| track.shapes().iter().any(|shape| index.is_within(shape, Nm::ZERO)))
+    };
+    TURNS
+        .into_iter()
+        .filter_map(track_at)
+        .find(|track| !cuts_other_fill(track) && router.layout().is_clear(&Copper::Track(*track)))
 }
 
 /// In a pad, a via or a track.

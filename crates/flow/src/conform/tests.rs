@@ -64,13 +64,21 @@ fn via(board: &Board, x: f64, y: f64) -> Copper {
     Copper::Via(board.through_via(NET, Point::from_mm(x, y), Nm::from_um(600), Nm::from_um(300)))
 }
 
+fn track((x, y): (f64, f64), (to_x, to_y): (f64, f64)) -> Copper {
+    let (from, to) = (Point::from_mm(x, y), Point::from_mm(to_x, to_y));
+    Copper::Track(Track::straight(NET, LayerId(0), from, to, Nm::from_um(300)))
+}
+
+#[test]
+fn a_corner_that_grazes_a_track_of_its_net_is_joined_to_it() {
+    let corners = [(3.0, 3.0), (3.0, 8.0), (10.0, 3.295), (17.0, 8.0), (17.0, 3.0), (3.0, 3.0)];
+    let (left, necks) = settled(&board(&[]), corners.windows(2).map(|pair| track(pair[0], pair[1])).collect());
+    assert_eq!((left.len(), necks), (6, 0));
+}
+
 #[test]
 fn a_stub_goes_with_the_via_at_its_end() {
     let board = board(&[]);
-    let track = |(x, y), (to_x, to_y)| {
-        let (from, to) = (Point::from_mm(x, y), Point::from_mm(to_x, to_y));
-        Copper::Track(Track::straight(NET, LayerId(0), from, to, Nm::from_um(300)))
-    };
     let needed = track((3.0, 3.0), (17.0, 3.0));
     let stub = [track((3.0, 3.0), (3.0, 8.0)), track((3.0, 8.0), (6.0, 11.0)), via(&board, 6.0, 11.0)];
     assert_eq!(settled(&board, [&[needed], &stub[..]].concat()).0, [needed]);

@@ -106,11 +106,8 @@ pub(super) fn within_limits(what: &str, points: &[Point]) -> Result<(), Problem>
     millimetres(what, furthest as f64 / 1e6, limits::COORDINATE).map(drop)
 }
 
-pub(crate) fn widened(mut shapes: Vec<Shape>, margin: Nm) -> Vec<Shape> {
-    for Shape::Capsule { radius, .. } | Shape::Polygon { radius, .. } in &mut shapes {
-        *radius = (*radius + margin).max(Nm::ZERO);
-    }
-    shapes
+pub(crate) fn widened(shapes: Vec<Shape>, margin: Nm) -> Vec<Shape> {
+    shapes.iter().map(|shape| shape.widened(margin)).collect()
 }
 
 #[derive(Clone, Debug)]

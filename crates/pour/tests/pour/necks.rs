@@ -1,12 +1,12 @@
-//! The gaps between two parts of a fill that KiCad takes for necks.
+//! The gaps and pinches that KiCad takes for necks, or may in a fill of its own.
 
 use copperwave_board::rules::{Check, Severity};
 use copperwave_board::{Board, Copper, Fill, Nm, PadJoin, Region, Shape, Zone, ZoneId};
-use copperwave_layout::Layout;
+use copperwave_layout::{Connectivity, Layout};
 use copperwave_pour::{foresee_refill, necks, necks_after_refill};
 
 use crate::boards::{FRONT, GROUND, Place, SIGNAL, at, rectangle, square_board, square_pad, tracks, zone};
-use crate::poured;
+use crate::{is_filled, poured};
 
 fn strict_board() -> Board {
     let mut board = square_board(20.0);
@@ -62,4 +62,66 @@ fn the_gap_round_a_custom_pad_is_a_neck_where_a_sharp_corner_looks_across_it() {
         !necks(&layout, &fills, Severity::Error).is_empty()
     };
     assert_eq!([false, true].map(&mut has_neck), [false, true]);
+}
+
+fn fill_of(region: Region) -> [Fill; 1] {
+    [Fill { zone: ZoneId(0), layer: FRONT, region, island: false }]
+}
+
+#[test]
+fn a_pinch_between_sharp_notches_may_be_narrower_after_a_refill() {
+    let board = strict_board();
+    let counts = |depth: f64| {
+        let waist =
+            [(2.0, 2.0), (8.0, 2.0), (8.0, 5.0 - depth), (5.1, 5.0), (8.0, 5.0 + depth), (8.0, 8.0), (2.0, 8.0)];
+        let corners = waist.into_iter().chain([(2.0, 5.0 + depth), (4.9, 5.0), (2.0, 5.0 - depth)]);
+        let (layout, fills) =
+            (Layout::new(&board), fill_of(Region { outer: corners.map(at).collect(), holes: vec![] }));
+        [necks(&layout, &fills, Severity::Error).len(), necks_after_refill(&layout, &fills).len()]
+    };
+    assert_eq!([counts(0.1), counts(2.9)], [[0, 1], [0, 0]]);
+}
+
+#[test]
+fn a_pinhole_may_have_a_twin_after_a_refill() {
+    let board = strict_board();
+    let count = |side: f64| {
+        let holes = vec![rectangle((5.0, 5.0), (5.0 + side, 5.0 + side)).outer];
+        necks_after_refill(&Layout::new(&board), &fill_of(Region { holes, ..rectangle((2.0, 2.0), (8.0, 8.0)) })).len()
+    };
+    assert_eq!([0.02, 0.5].map(count), [1, 0]);
+}
+
+#[test]
+fn a_neck_that_is_only_just_too_thin_is_bridged_unless_the_fill_is_thinned_twice() {
+    let mut board = strict_board();
+    board.zones[0].min_thickness = Nm::from_um(220);
+    let copper_between_vias = |board: &Board| {
+        let via = |x| Copper::Via(board.through_via(SIGNAL, at((x, 10.0)), Nm::from_um(600), Nm::from_um(300)));
+        let (layout, written) = poured(board, &[via(10.0), via(11.415)]);
+        let refill = foresee_refill(&layout, &written, || false);
+        (0..300).filter(|&step| is_filled(refill.fills().unwrap(), (10.55 + f64::from(step) / 1000.0, 10.0))).count()
+    };
+    let bridge = copper_between_vias(&board);
+    board.zones.push(Zone { priority: 1, ..zone(SIGNAL, (15.0, 2.0), (18.0, 5.0)) });
+    let pinch = copper_between_vias(&board);
+    assert!(bridge > 200 && (1..190).contains(&pinch), "{bridge} and {pinch} µm");
+}
+
+#[test]
+fn a_pad_is_relied_on_only_with_a_firm_overlap_but_may_hang_on_a_graze() {
+    let mut board = strict_board();
+    board.pads.push(square_pad(GROUND, (10.0, 17.0)));
+    let layout = Layout::new(&board);
+    let is_joined = |overlap: f64| {
+        let fills = fill_of(rectangle((2.0, 16.0), (9.5 + overlap, 18.0)));
+        let all = |_| true;
+        let by_doubt = [
+            Connectivity::with_grazes(&layout, &fills, all),
+            Connectivity::of_nets(&layout, &fills, all),
+            Connectivity::surviving_refill(&layout, &fills, all),
+        ];
+        by_doubt.map(|connectivity| connectivity.open_count(GROUND) == 0)
+    };
+    assert_eq!([-0.0005, 0.013, 0.1].map(is_joined), [[true, false, false], [true, true, false], [true; 3]]);
 }

@@ -161,7 +161,8 @@ impl Document {
 
 fn pour(board: &Board, net: NetId, layer: LayerId, outline: Region, stroked: bool) -> Zone {
     let (class, minimums) = (&board.net(net).class, &board.rules.minimums);
-    let min_thickness = Nm::from_um(200).max(minimums.track_width).max(minimums.connection);
+    // A web of the least thickness then has room for a track of the least connection width.
+    let min_thickness = Nm::from_um(200).max(minimums.track_width).max(minimums.connection + Nm::from_um(50));
     let clearance = Nm::from_um(250).max(class.clearance);
     Zone {
         serial: <_>::default(),

@@ -61,7 +61,8 @@ impl Connectivity {
         Self::find(layout, fills, wanted, Zones::AsSaved)
     }
 
-    /// Like [`Self::of_nets`], but only firm contacts count: a refill can leave a nanometre between two zones that abut.
+    /// Like [`Self::of_nets`], but only firm contacts count. Two zones that merely abut stay apart too, as a refill can
+    /// leave a nanometre between them.
     pub fn surviving_refill(layout: &Layout, fills: &[Fill], wanted: impl Fn(NetId) -> bool) -> Self {
         Self::find(layout, fills, wanted, Zones::AfterRefill)
     }
@@ -210,7 +211,7 @@ fn owners_on_fill(layout: &Layout, fill: &Fill, index: &FillIndex, zones: Zones)
     owners
 }
 
-/// Its bare core, with each corner moved towards the middle along both axes. Of a convex shape that is an inset.
+/// Its bare core, with each corner moved towards the middle along both axes. Of an upright rectangle that is an inset, and of other convex shapes nearly.
 fn drawn_in(shape: &Shape, depth: Nm) -> Shape {
     let middle = shape.bounds().centre();
     let inwards = |at: i64, middle: i64| middle.clamp(at - depth.0, at + depth.0);

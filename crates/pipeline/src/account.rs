@@ -22,11 +22,14 @@ pub fn remarks(board: &Board, choice: &Choice, added: &[ZoneId], outcome: &Outco
     // Warnings that the board came with are for `check` to list.
     remarks.extend(faults.filter(|(origin, said)| said.kind != Kind::Warning || *origin == Origin::Added).map(|f| f.1));
     let before = Unrouted::new(board);
-    remarks.extend(bared(&before, added, choice, &vetted.findings));
+    remarks.extend(bared_fills(&before, added, choice, &vetted.findings));
     remarks.extend(starved(&before, choice, &vetted.starved));
     if let Some(later) = &vetted.after_refill {
-        let faults = later.findings.iter().map(|finding| remark(board, finding, choice));
-        let faults = faults.chain(bared(&before, added, choice, &later.bared));
+        let faults = later.findings.iter().map(|finding| match finding.check {
+            Check::ConnectionWidth => foreseen_neck(board, finding, choice),
+            _ => remark(board, finding, choice),
+        });
+        let faults = faults.chain(bared_fills(&before, added, choice, &later.bared));
         let foreseen = |said: Remark| Remark { text: format!("after a refill in KiCad, {}", said.text), ..said };
         remarks.extend(faults.chain(starved(&before, choice, &later.starved)).map(foreseen));
     }
@@ -64,6 +67,17 @@ pub fn remarks(board: &Board, choice: &Choice, added: &[ZoneId], outcome: &Outco
         Remark { remedy, ..Remark::new(Kind::Note, format!("{why}: {}", finding.describe(board))) }.at(finding.place)
     }));
     remarks
+}
+
+/// KiCad's fill is not known to the micrometre, so neither is the neck's width, nor that there will be one.
+fn foreseen_neck(board: &Board, finding: &Finding, choice: &Choice) -> Remark {
+    let said = remark(board, finding, choice);
+    let remedy = "refill the zones in KiCad and run its check; if it finds the neck, move the copper beside it";
+    Remark {
+        text: said.text.replacen(" has a neck of ", " may have a neck of about ", 1),
+        remedy: Some(remedy.to_owned()),
+        ..said
+    }
 }
 
 /// The connections that the chosen nets lacked. As in KiCad's ratsnest, stored fills count, which the router does not trust.
@@ -153,7 +167,7 @@ impl<'b> Unrouted<'b> {
 
 /// A fill under another net's opening in the solder mask is the designer's to cure, unless the run added its zone,
 /// or that piece of it is there only for the new copper.
-fn bared(before: &Unrouted, added: &[ZoneId], choice: &Choice, findings: &[Finding]) -> Vec<Remark> {
+fn bared_fills(before: &Unrouted, added: &[ZoneId], choice: &Choice, findings: &[Finding]) -> Vec<Remark> {
     let (board, old) = (before.board, LazyCell::new(|| before.with_either_fill(check)));
     let is_error = board.rules.severities.of(Check::MaskBridge) == Severity::Error;
     let said = |found: &Finding| {

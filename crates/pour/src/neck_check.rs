@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use copperwave_board::rules::{Check, Constraint, EPSILON, Effect, Item, Severity, Source};
-use copperwave_board::{Board, Copper, Fill, LayerId, NetId, Nm, Point, Rect, Region, Shape, Vec2, ZoneId};
-
+use copperwave_board::{Board, Copper, Fill, LayerId, NetId, Nm, Point, Rect, Region, Shape, Vec2};
 use copperwave_layout::{Fault, Finding, Layout, Part, Role, Subject, check};
 use rayon::prelude::*;
 
 use crate::offset::round_shape;
-use crate::place::{Aim, EXTRA_CLEARANCE, rank};
+use crate::place::{Aim, EXTRA_CLEARANCE};
 use crate::polygon::{self, Ring};
 
 /// The error of the polygons that KiCad draws round copper for this check.
@@ -23,7 +22,7 @@ const DOUBT: Nm = Nm::from_um(2);
 const MOST_DRIFT: Nm = Nm::from_um(50);
 
 /// Our fills stay a little behind KiCad's, so items are taken to reach this much further.
-const GRAZE: Nm = Nm(300);
+const FILL_LAG: Nm = Nm(300);
 
 const SHORTEST_STRIDE: Nm = Nm::from_um(25);
 
@@ -144,11 +143,10 @@ impl Sheet<'_> {
             return Vec::new();
         }
         let is_foreseen = aim == Aim::Refill && !self.fills.is_empty();
-        let (reach, drift) = if is_foreseen { (GRAZE, MOST_DRIFT) } else { (Nm::ZERO, Nm::ZERO) };
+        let (lag, drift) = if is_foreseen { (FILL_LAG, MOST_DRIFT) } else { (Nm::ZERO, Nm::ZERO) };
         let mut rings: Vec<Ring> =
-            self.parts.iter().flat_map(|part| round_shape(&part.shape, reach, OUTLINE_ERROR)).collect();
+            self.parts.iter().flat_map(|part| round_shape(&part.shape, lag, OUTLINE_ERROR)).collect();
         rings.extend(self.fills.iter().flat_map(|fill| polygon::tidy(std::slice::from_ref(&fill.region))));
-        let is_rough = aim == Aim::Refill && self.is_thinned_twice(board);
         let is_custom = |part: &&&Part| matches!(layout.item(part.owner), Item::Pad(pad) if pad.copper_on(layer).is_some_and(|it| it.custom));
         let custom: Vec<_> = self.parts.iter().filter(is_custom).collect();
         let is_on_custom_pad = |at| custom.iter().any(|part| part.shape.distance_to(at) <= 2.0 * OUTLINE_ERROR.f64());
@@ -160,7 +158,7 @@ impl Sheet<'_> {
                     let slit_ends: BTreeSet<_> = slit_ends.into_iter().collect();
                     let may_be_dented = |corner: Corner| {
                         let (at, reach) = (corner.at(0), Point::new(stride.0, 0));
-                        is_rough && corner.is_on_tip()
+                        is_foreseen && corner.is_on_tip()
                             || slit_ends
                                 .range(at - reach..=at + reach)
                                 .any(|end| end.distance(at) <= stride.f64() / 2.0)
@@ -187,15 +185,6 @@ impl Sheet<'_> {
             }
         }
         necks
-    }
-
-    /// Under another net's zone KiCad shrinks and grows a fill a second time, which leaves dents in its round tips.
-    fn is_thinned_twice(&self, board: &Board) -> bool {
-        let is_under = |fill: &Fill, id: ZoneId| {
-            let (zone, other) = (board.zone(fill.zone), board.zone(id));
-            other.net != zone.net && other.layers.contains(fill.layer) && rank(board, id) < rank(board, fill.zone)
-        };
-        self.fills.iter().any(|fill| (0..board.zones.len()).any(|index| is_under(fill, ZoneId::from_index(index))))
     }
 
     fn borders_fill(&self, span: [Point; 2]) -> bool {
@@ -271,8 +260,8 @@ fn narrow_spans(region: &Region, width: Nm, drift: Nm, may_be_dented: impl Fn(Co
         let (from, (column, row)) = (corner.at(0), tile(corner.at(0)));
         let around = (column - 1..=column + 1).flat_map(|column| tiles.range((column, row - 1)..=(column, row + 1)));
         let facing = around.flat_map(|(_, corners)| corners).filter(|other| {
-            let doubt = (2.0 * corner.play().min(other.play()) - DOUBT.f64()).clamp(0.0, drift.f64());
-            (1.0..width.f64() + doubt).contains(&from.distance(other.at(0)))
+            let allowance = (2.0 * corner.slack().min(other.slack()) - DOUBT.f64()).clamp(0.0, drift.f64());
+            (1.0..width.f64() + allowance).contains(&from.distance(other.at(0)))
                 && (corner.is_concave() || !corner.looks_at(other.at(0)))
                 && other.looks_at(from)
                 && corner.parts_from(**other, width)
@@ -300,7 +289,7 @@ impl Corner<'_> {
     }
 
     /// How far a notch deepens if its sides are drawn with other chords, in nanometres.
-    fn play(self) -> f64 {
+    fn slack(self) -> f64 {
         let [arriving, leaving] = self.headings();
         OUTLINE_ERROR.f64() * leaving.cross(arriving) / (1.0 + arriving.dot(leaving)).max(f64::EPSILON)
     }

@@ -6,13 +6,14 @@
 
 use std::sync::Arc;
 
-use copperwave_board::{Nm, Rect, Region, Shape, Via};
+use copperwave_board::{Nm, Point, Rect, Region, Shape, Via};
 use copperwave_layout::Layout;
 use rayon::prelude::*;
 
 use crate::bridge::parted_necks;
 use crate::hatch::{Moorings, hatch};
 use crate::knockout::cutters;
+use crate::neck_check::strictest_width;
 use crate::necks::without_necks;
 use crate::offset::{Join, offset_regions, offset_rings, stroke};
 use crate::outline::Extent;
@@ -42,13 +43,6 @@ pub(crate) struct Surroundings {
     pub first_rivals: Rivals,
     /// See [`crate::relief::hatched_vias`].
     pub vias: Vec<(Via, Nm)>,
-}
-
-impl Surroundings {
-    /// Beside another net's zone KiCad thins the copper once more, after it has cut the holes.
-    fn has_rival(&self) -> bool {
-        self.rivals.iter().any(|(pieces, _)| !pieces.is_empty())
-    }
 }
 
 /// All that depends only on the board's own items.
@@ -120,10 +114,8 @@ impl<'b> Sheet<'b> {
             parted.chunks(1).flat_map(|piece| cut(&offset_regions(piece, self.radius, join))).collect()
         } else {
             let mut grown = offset_regions(&shrunk, self.radius, join);
-            // A second thinning parts such a neck again, and what then grows together is a pinch.
-            let is_bridged = zone.hatch.is_none() && !(self.place.aim == Aim::Refill && surroundings.has_rival());
-            for neck in if is_bridged { parted_necks(&shrunk, self.radius * 2) } else { Vec::new() } {
-                grown.extend(self.clear_part(&[stroke(&neck, self.radius, join)], surroundings));
+            if zone.hatch.is_none() {
+                grown.extend(self.bridges(&shrunk, surroundings));
             }
             for collar in collars {
                 grown.extend(self.clear_part(&rings_of(vec![collar]), surroundings));
@@ -132,6 +124,19 @@ impl<'b> Sheet<'b> {
         };
         pieces.retain(|piece| piece.area() > error.f64().powi(2));
         pieces
+    }
+
+    /// Across the webs that shrinking only just parted.
+    ///
+    /// KiCad may bridge such a web, leave it to grow back as a pinch, or leave a gap. Where a neck would be an error,
+    /// the worst is foreseen: a hairline, even across a somewhat longer gap.
+    fn bridges(&self, shrunk: &[Region], surroundings: &Surroundings) -> Vec<Ring> {
+        let error = self.place.error();
+        let is_wary = self.place.aim == Aim::Refill && strictest_width(self.place.board).is_some();
+        let (span, radius) = if is_wary { (self.radius * 5 / 2, error * 2) } else { (self.radius * 2, self.radius) };
+        let bridge =
+            |neck: [Point; 2]| self.clear_part(&[stroke(&neck, radius, Join::chords(radius, error))], surroundings);
+        parted_necks(shrunk, span).into_iter().flat_map(bridge).collect()
     }
 
     /// The band that KiCad adds to a hatch along its rivals and along `taken`, when it pours a second time.
@@ -171,7 +176,9 @@ impl<'b> Sheet<'b> {
         let shrunk = if spokes.is_empty() {
             difference(&body.shrunk, first_cuts)
         } else {
-            let holes = if surroundings.has_rival() { &body.own.holes[..] } else { &[] };
+            // Beside another net's zone KiCad thins the copper once more, after it has cut the holes.
+            let has_rival = surroundings.rivals.iter().any(|(pieces, _)| !pieces.is_empty());
+            let holes = if has_rival { &body.own.holes[..] } else { &[] };
             let bars: Vec<_> = spokes.iter().map(Spoke::ring).collect();
             let whole = difference(body.rings.iter().chain(&bars), holes);
             difference(&offset_regions(&whole, -shrink, Join::Square), first_cuts)

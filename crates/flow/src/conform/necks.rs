@@ -16,8 +16,9 @@ use copperwave_pour::Neck;
 /// The track is lengthened in steps of a quarter of its width, and at most this far each way.
 const LONGEST_HALF: Nm = Nm::from_um(15_000);
 
-/// In degrees, from the way straight through a neck. That may miss a pad whose corner is all that the fill touches.
-const TURNS: [f64; 7] = [0.0, 15.0, -15.0, 35.0, -35.0, 60.0, -60.0];
+/// In degrees, from the way straight through a neck. That may miss a pad whose corner is all that the fill touches. The
+/// last closes a gap between two tips.
+const TURNS: [f64; 8] = [0.0, 15.0, -15.0, 35.0, -35.0, 60.0, -60.0, 90.0];
 
 /// Copper further than this from a neck has no part in it.
 const REACH: Nm = Nm::from_um(1500);

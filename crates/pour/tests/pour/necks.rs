@@ -35,17 +35,15 @@ fn a_dent_or_a_slit_across_a_gap_makes_a_neck() {
 }
 
 #[test]
-fn two_round_tips_may_make_a_neck_only_under_the_zone_of_another_net() {
+fn two_round_tips_may_make_a_neck() {
     let mut board = strict_board();
     board.zones[0].min_thickness = Nm::from_um(150);
-    let count = |board: &Board| {
+    let count = |far: f64| {
         let via = |place| Copper::Via(board.through_via(SIGNAL, at(place), Nm::from_um(600), Nm::from_um(300)));
-        let (layout, written) = poured(board, &[via((10.0, 10.0)), via((10.95, 10.95))]);
+        let (layout, written) = poured(&board, &[via((10.0, 10.0)), via((far, far))]);
         necks_after_refill(&layout, foresee_refill(&layout, &written, || false).fills().unwrap()).len()
     };
-    assert_eq!(count(&board), 0);
-    board.zones.push(Zone { priority: 1, ..zone(SIGNAL, (15.0, 2.0), (18.0, 5.0)) });
-    assert_eq!(count(&board), 1);
+    assert_eq!([10.8, 10.93].map(count), [0, 1]);
 }
 
 #[test]
@@ -93,19 +91,13 @@ fn a_pinhole_may_have_a_twin_after_a_refill() {
 }
 
 #[test]
-fn a_neck_that_is_only_just_too_thin_is_bridged_unless_the_fill_is_thinned_twice() {
+fn a_web_that_is_only_just_too_thin_is_bridged_but_may_be_a_neck_after_a_refill() {
     let mut board = strict_board();
     board.zones[0].min_thickness = Nm::from_um(220);
-    let copper_between_vias = |board: &Board| {
-        let via = |x| Copper::Via(board.through_via(SIGNAL, at((x, 10.0)), Nm::from_um(600), Nm::from_um(300)));
-        let (layout, written) = poured(board, &[via(10.0), via(11.415)]);
-        let refill = foresee_refill(&layout, &written, || false);
-        (0..300).filter(|&step| is_filled(refill.fills().unwrap(), (10.55 + f64::from(step) / 1000.0, 10.0))).count()
-    };
-    let bridge = copper_between_vias(&board);
-    board.zones.push(Zone { priority: 1, ..zone(SIGNAL, (15.0, 2.0), (18.0, 5.0)) });
-    let pinch = copper_between_vias(&board);
-    assert!(bridge > 200 && (1..190).contains(&pinch), "{bridge} and {pinch} µm");
+    let via = |x| Copper::Via(board.through_via(SIGNAL, at((x, 10.0)), Nm::from_um(600), Nm::from_um(300)));
+    let (layout, written) = poured(&board, &[via(10.0), via(11.415)]);
+    assert!(is_filled(&written, (10.61, 10.0)) && necks(&layout, &written, Severity::Error).is_empty());
+    assert!(!necks_after_refill(&layout, foresee_refill(&layout, &written, || false).fills().unwrap()).is_empty());
 }
 
 #[test]

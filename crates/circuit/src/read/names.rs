@@ -26,10 +26,11 @@ impl Name {
         nets::GROUND.finds(&self.text) && !nets::ABOUT_GROUND.finds(&self.text) && !self.only_looks_like_ground()
     }
 
-    /// `PE3` is no protective earth, and `0V8` is not zero volts.
+    /// `PE3` is no protective earth, `0V8` is not zero volts, and `+3.3VSSD` feeds a drive.
     fn only_looks_like_ground(&self) -> bool {
         words(&self.text).any(|word| {
             ["PE", "0V"].iter().any(|start| word.strip_prefix(start).is_some_and(|rest| rest.parse::<u32>().is_ok()))
+                || word.split_once("VSS").is_some_and(|(volts, _)| volts.parse::<f64>().is_ok())
         })
     }
 

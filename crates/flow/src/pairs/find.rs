@@ -71,20 +71,20 @@ pub fn find(board: &Board, intent: &Intent) -> Vec<Pair> {
     if candidates.is_empty() {
         return Vec::new();
     }
-    let (mut pads, mut parts) = (vec![Vec::new(); board.nets.len()], vec![Vec::new(); board.footprints.len()]);
+    let (mut all_pads, mut parts) = (vec![Vec::new(); board.nets.len()], vec![Vec::new(); board.footprints.len()]);
     for id in board.pad_ids().filter(|&id| !board.pad(id).copper.is_empty()) {
-        board.pad(id).net.inspect(|net| pads[net.index()].push(id));
+        board.pad(id).net.inspect(|net| all_pads[net.index()].push(id));
         parts[board.pad(id).footprint.index()].push(id);
     }
     let (mut pairs, mut taken, mut next) = (Vec::new(), vec![false; board.nets.len()], 0);
     let lines = Lines::new(board, intent);
     while let Some(&(nets, witness)) = candidates.get(next) {
         next += 1;
-        let is_usable = |net: &NetId| !taken[net.index()] && (2..=MOST_PADS).contains(&pads[net.index()].len());
+        let is_usable = |net: &NetId| !taken[net.index()] && (2..=MOST_PADS).contains(&all_pads[net.index()].len());
         if nets[0] == nets[1] || !nets.iter().all(is_usable) {
             continue;
         }
-        let pads = nets.map(|net| &pads[net.index()][..]);
+        let pads = nets.map(|net| &all_pads[net.index()][..]);
         let stations = stations(board, pads);
         let is_power = |&net: &NetId| is_poured(board, net) || sounds_like_power(&board.net(net).name);
         let is_signal = stations.len() >= 2
@@ -93,7 +93,9 @@ pub fn find(board: &Board, intent: &Intent) -> Vec<Pair> {
         if witness == Witness::User || has_pair_rule(board, nets) || is_signal {
             nets.iter().for_each(|net| taken[net.index()] = true);
             let onward = stations.iter().filter_map(|station| beyond(board, station, &parts));
-            candidates.extend(onward.map(|nets| (nets, Witness::Hint)));
+            // Two like parts may also lead to quite different things, such as an input and a bias.
+            let are_alike = |[one, other]: &[NetId; 2]| all_pads[one.index()].len() == all_pads[other.index()].len();
+            candidates.extend(onward.filter(are_alike).map(|nets| (nets, Witness::Hint)));
             let sizes = board.all_layers().iter().map(|layer| size(board, &lines, nets, layer)).collect();
             pairs.push(Pair { nets, sizes, stations });
         }

@@ -9,17 +9,14 @@ mod fills;
 mod links;
 mod reduce;
 
-use std::sync::Arc;
-
 use copperwave_board::{Fill, LayerSet, NetId, Nm};
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
-use copperwave_core::net::{Graph, Landings, Load, NetPlan, PieceId, Terminal, TerminalId};
+use copperwave_core::net::{Graph, PieceId};
 use copperwave_core::optimise::{polish, tidy};
 use copperwave_core::state::{Guard, Router};
-use copperwave_layout::{Connectivity, FillIndex, Layout};
+use copperwave_layout::{Connectivity, Layout};
 use copperwave_pour::Filler;
-use rayon::prelude::*;
 
 use crate::bystanders::Bystanders;
 use crate::planes::Zoning;
@@ -29,7 +26,10 @@ pub use fills::{Fills, feed};
 pub use links::{STURDY_LINK, links};
 
 /// Whether each try at taking out the fittings at a cut is thorough. After the last, the whole step is given up.
-const WITHDRAWALS: [bool; 3] = [false, false, true];
+const WITHDRAWALS: [bool; 5] = [false, false, true, true, true];
+
+/// The tracks that one net gets back can take the fill from another.
+const WARY_ROUNDS: usize = 3;
 
 struct Pours<'r, 'a> {
     router: &'r mut Router<'a>,
@@ -79,17 +79,15 @@ pub fn settle<'a>(
         losers: Vec::new(),
     };
     pours.refill();
-    // A net that had to go back does better once the other fills have taken the room that was freed.
     let mut nets = pours.nets.clone();
-    if !pours.attempt("reducing", |pours| pours.reduce(&nets))
-        && !pours.attempt("reducing again", |pours| pours.reduce(&nets))
-    {
+    let is_fragile = !pours.attempt("reducing", |pours| pours.reduce(&nets, false));
+    if is_fragile && !pours.attempt("reducing warily", |pours| pours.reduce(&nets, true)) {
         // These keep their skeletons.
         nets.retain(|net| !pours.losers.contains(net));
     }
     if let Some(power) = power {
         pours.attempt("rerouting links", |pours| {
-            pours.reduce(&nets);
+            pours.reduce(&nets, is_fragile);
             pours.guard_fills(|_| true, true);
             pours.mend();
             polish(pours.router, &pours.nets);
@@ -101,15 +99,7 @@ pub fn settle<'a>(
         // A ground is reinforced last, round what the supplies have taken.
         let (grounds, supplies): (Vec<_>, Vec<_>) = pours.nets.iter().partition(|&&net| power.is_ground(net));
         for nets in [supplies, grounds].iter().filter(|nets| !nets.is_empty()) {
-            let reinforce = |pours: &mut Pours, is_wary: bool| {
-                pours.guard_fills(|net| is_wary || !zoning.is_mostly_poured(net), is_wary);
-                power.fit_widths(pours.router, nets);
-                power.reinforce(pours.router, nets, &pours.fills);
-            };
-            // A wide pour can nearly always spare some room, and the refill shows if it could not.
-            if !pours.attempt("reinforcing", |pours| reinforce(pours, false)) {
-                pours.attempt("reinforcing warily", |pours| reinforce(pours, true));
-            }
+            pours.reinforce(power, zoning, nets);
         }
         pours.router.set_guards(Vec::new());
     }
@@ -117,14 +107,18 @@ pub fn settle<'a>(
 }
 
 impl<'a> Pours<'_, 'a> {
-    fn refill(&mut self) {
+    /// The crumbs, and the other pieces. Whether KiCad keeps a crumb hangs on micrometres, so nothing may rely on one.
+    fn pour(&mut self) -> (Vec<Fill>, Vec<Fill>) {
         let board = self.router.board();
-        // Whether KiCad keeps a crumb hangs on micrometres, so nothing may rely on one.
         let is_crumb = |fill: &Fill| {
             let (bounds, zone) = (fill.region.bounds(), board.zone(fill.zone));
             !zone.teardrop && bounds.width().max(bounds.height()) < zone.min_thickness * 3
         };
-        (self.crumbs, self.fills) = self.filler.fill_with_islands(self.router.layout()).into_iter().partition(is_crumb);
+        self.filler.fill_with_islands(self.router.layout()).into_iter().partition(is_crumb)
+    }
+
+    fn refill(&mut self) {
+        (self.crumbs, self.fills) = self.pour();
         self.open = self.open_with(&self.fills);
         self.harm = self.bystanders.harm(self.router.layout(), &self.fills).count();
     }
@@ -182,6 +176,21 @@ impl<'a> Pours<'_, 'a> {
         false
     }
 
+    fn reinforce(&mut self, power: &Power, zoning: &Zoning, nets: &[NetId]) {
+        // A wide pour can nearly always spare some room, and the refill shows if it could not.
+        let stands = self.attempt("reinforcing", |pours| {
+            pours.guard_fills(|net| !zoning.is_mostly_poured(net), false);
+            power.fit_widths(pours.router, nets);
+            power.reinforce(pours.router, nets, &pours.fills);
+        });
+        if !stands {
+            self.guard_fills(|_| true, true);
+            // Width cannot be withdrawn just at a cut, and must not take all else with it.
+            nets.chunks(1).for_each(|net| _ = self.attempt("widening", |pours| power.fit_widths(pours.router, net)));
+            self.attempt("reinforcing warily", |pours| power.reinforce(pours.router, nets, &pours.fills));
+        }
+    }
+
     fn unpin(&mut self) {
         self.nets.iter().for_each(|&net| self.router.unpin(net));
     }
@@ -205,35 +214,21 @@ impl<'a> Pours<'_, 'a> {
         self.router.set_guards(guards);
     }
 
-    /// Makes the fills terminals of their nets, and keeps only the copper that still joins terminals.
-    fn reduce(&mut self, nets: &[NetId]) {
-        let connectivity = Connectivity::surviving_refill(&self.bare, &self.fills, |net| nets.contains(&net));
-        let landings = Landings::new(&self.bare);
-        let reduced = |&net: &NetId| {
-            let (old, groups) = (self.router.plan().net(net), connectivity.groups(net));
-            let indexed = |&fill: &usize| (self.fills[fill].layer, Arc::new(FillIndex::new(&self.fills[fill].region)));
-            let mut terminals: Vec<_> = groups.iter().map(|group| landings.terminal(group)).collect();
-            for (terminal, group) in terminals.iter_mut().zip(groups) {
-                terminal.fills = group.fills.par_iter().map(indexed).collect();
-                let is_sense = |old: &Terminal| old.load == Load::Sense && group.owners == [old.landings[0].owner];
-                if group.fills.is_empty() && old.terminals.iter().any(is_sense) {
-                    terminal.load = Load::Sense;
-                }
+    /// Where a track goes, another net's zone may take its room, and that of the fill that was to replace it. If
+    /// `is_wary`, a net that so comes apart relies only on the fills that it is then left with.
+    fn reduce(&mut self, nets: &[NetId], is_wary: bool) {
+        let before = self.router.checkpoint_of(nets.iter().copied());
+        reduce::to_fills(self.router, &self.bare, nets, &self.fills);
+        for _ in 0..if is_wary { WARY_ROUNDS } else { 0 } {
+            let left = self.pour().1;
+            let counts = self.nets.iter().zip(self.open_with(&left)).zip(&self.open);
+            let losers = counts.filter(|&((net, now), &before)| now > before && nets.contains(net));
+            let losers: Vec<_> = losers.map(|((&net, _), _)| net).collect();
+            if losers.is_empty() {
+                break;
             }
-            let mut wiring = self.router.wiring(net).clone();
-            wiring.ties.retain_mut(|tie| {
-                let owner = old.terminal(tie.terminal).owner_at(tie.at, tie.layer, old.overhang());
-                let group =
-                    owner.and_then(|owner| groups.iter().position(|group| group.owners.binary_search(&owner).is_ok()));
-                group.inspect(|&group| tie.terminal = TerminalId(group)).is_some()
-            });
-            let plan = NetPlan { terminals, ..old.clone() };
-            (reduce::needed_copper(&plan, wiring), plan)
-        };
-        for (wiring, plan) in nets.par_iter().with_max_len(1).map(reduced).collect::<Vec<_>>() {
-            // Cutting a slanted track moves it by a nanometre, which can matter where it only just fitted.
-            let wiring = wiring.without(|index| !self.router.fits(&wiring.copper[index], std::iter::empty()));
-            self.router.replan(plan, wiring);
+            losers.iter().for_each(|&net| self.router.restore_net(&before, net));
+            reduce::to_fills(self.router, &self.bare, &losers, &left);
         }
     }
 

@@ -1,9 +1,14 @@
 //! Which of a poured net's tracks and vias its fills leave work for.
 
-use copperwave_board::{Copper, LayerId, LayerSet, Nm, Point, Shape, Track};
-use copperwave_core::net::{Graph, NetPlan, TerminalId, Tie, Wiring, is_pinned};
+use std::sync::Arc;
+
+use copperwave_board::{Copper, Fill, LayerId, LayerSet, NetId, Nm, Point, Shape, Track};
+use copperwave_core::net::{Graph, Landings, Load, NetPlan, Terminal, TerminalId, Tie, Wiring, is_pinned};
 use copperwave_core::params::FILL_DEPTH;
+use copperwave_core::state::Router;
+use copperwave_layout::{Connectivity, FillIndex, Layout};
 use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// Tracks are tested for lying in a fill at about this spacing.
@@ -12,8 +17,41 @@ const SAMPLE: Nm = Nm::from_um(250);
 /// The length of track that a via is worth when choosing between links.
 const VIA: Nm = Nm::from_um(1500);
 
+/// Makes the fills terminals of their nets, and keeps only the copper that still joins terminals. `bare` is the board
+/// without any routed copper.
+pub fn to_fills(router: &mut Router, bare: &Layout, nets: &[NetId], fills: &[Fill]) {
+    let connectivity = Connectivity::surviving_refill(bare, fills, |net| nets.contains(&net));
+    let landings = Landings::new(bare);
+    let reduced = |&net: &NetId| {
+        let (old, groups) = (router.plan().net(net), connectivity.groups(net));
+        let indexed = |&fill: &usize| (fills[fill].layer, Arc::new(FillIndex::new(&fills[fill].region)));
+        let mut terminals: Vec<_> = groups.iter().map(|group| landings.terminal(group)).collect();
+        for (terminal, group) in terminals.iter_mut().zip(groups) {
+            terminal.fills = group.fills.par_iter().map(indexed).collect();
+            let is_sense = |old: &Terminal| old.load == Load::Sense && group.owners == [old.landings[0].owner];
+            if group.fills.is_empty() && old.terminals.iter().any(is_sense) {
+                terminal.load = Load::Sense;
+            }
+        }
+        let mut wiring = router.wiring(net).clone();
+        wiring.ties.retain_mut(|tie| {
+            let owner = old.terminal(tie.terminal).owner_at(tie.at, tie.layer, old.overhang());
+            let group =
+                owner.and_then(|owner| groups.iter().position(|group| group.owners.binary_search(&owner).is_ok()));
+            group.inspect(|&group| tie.terminal = TerminalId(group)).is_some()
+        });
+        let plan = NetPlan { terminals, ..old.clone() };
+        (needed_copper(&plan, wiring), plan)
+    };
+    for (wiring, plan) in nets.par_iter().with_max_len(1).map(reduced).collect::<Vec<_>>() {
+        // Cutting a slanted track moves it by a nanometre, which can matter where it only just fitted.
+        let wiring = wiring.without(|index| !router.fits(&wiring.copper[index], std::iter::empty()));
+        router.replan(plan, wiring);
+    }
+}
+
 /// Invariant: the ties of `wiring` are those to the board's own copper, and refer to the terminals of `plan`.
-pub fn needed_copper(plan: &NetPlan, wiring: Wiring) -> Wiring {
+fn needed_copper(plan: &NetPlan, wiring: Wiring) -> Wiring {
     without_dead_ends(plan, spanning_tree(plan, cut_at_fills(plan, wiring).normalised()))
 }
 

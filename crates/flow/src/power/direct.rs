@@ -1,7 +1,7 @@
 //! Switch nodes, crystals and the loops of capacitors and converters are laid on the bare board and pinned, so that all else goes
 //! round them. A link is let go only where a conflict with it lasts.
 
-use copperwave_board::{Copper, NetId, Nm, PadId};
+use copperwave_board::{Copper, NetId, Nm, PadId, Rect};
 use copperwave_core::conflicts::{ConflictGraph, rival};
 use copperwave_core::connect::{Bounds, connect, link};
 use copperwave_core::cost::{Prices, via_worth};
@@ -11,8 +11,8 @@ use copperwave_core::optimise::tidy;
 use copperwave_core::state::{Attempt, Router};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Power;
 use super::needs::pads_of;
+use super::{Power, traffic};
 use crate::pads::{gap, return_of};
 use crate::planes::Zoning;
 
@@ -75,12 +75,18 @@ impl DirectLinks {
         let far: Vec<_> = far_returns(router, power).filter_map(with_net).collect();
 
         groups.iter().for_each(|group| lay_whole(router, group));
+        let area = |&(_, ends): &(NetId, [PadId; 2])| {
+            let [one, other] = ends.map(|pad| router.board().pad(pad).position);
+            Rect::spanning(one, other)
+        };
+        traffic::mark(router, power, &Vec::from_iter(links.iter().map(area)));
         let mut plans = Plans::default();
         let (short, long): (Vec<_>, Vec<_>) =
             links.iter().partition(|&&(_, ends)| gap(router.board(), ends) < BEFORE_SWITCH_NODES);
         short.into_iter().for_each(|(net, ends)| lay_link(router, &mut plans, net, ends));
         nodes.iter().for_each(|&node| lay_whole(router, &[node]));
         long.into_iter().for_each(|(net, ends)| lay_link(router, &mut plans, net, ends));
+        router.fade_history(0);
 
         let mut nets: Vec<_> = links.iter().map(|&(net, _)| net).chain(groups.concat()).chain(nodes).collect();
         nets.sort_unstable();

@@ -14,6 +14,7 @@ mod radio;
 mod regain;
 mod room;
 mod stitch;
+mod traffic;
 mod ways;
 mod widths;
 

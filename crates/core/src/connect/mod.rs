@@ -12,6 +12,7 @@ mod tests;
 
 use copperwave_board::{LayerId, Nm, PadId, Point, Rect};
 use copperwave_grid::Contact;
+use loose_end::Stub;
 use rayon::prelude::*;
 use search::Way;
 use spot::{Spot, spots, without_sense_links};
@@ -63,6 +64,8 @@ struct Grower<'a> {
     /// Where new branches start on tracks that have not been cut there yet.
     forks: Vec<(Point, LayerId)>,
     loose_ends: LooseEnds,
+    /// The loose ends with their mates, as they were before the first tree was grown.
+    stubs: Vec<Stub>,
     attempt: Attempt,
 }
 
@@ -84,6 +87,7 @@ fn grow(view: View, plan: &NetPlan, wiring: Wiring, prices: &Prices, bounds: Bou
         if let Some(spots) = without_sense_links(grower.stock.all(), plan, &grower.attempt.wiring, &pieces) {
             grower.stock = Stock::new(spots, &pieces);
         }
+        grower.stubs = grower.loose_ends.places().iter().filter_map(|&at| Stub::at(at, &grower.stock)).collect();
         let mut boards = pieces.table(None::<usize>);
         for (terminal, &piece) in plan.terminals.iter().zip(pieces.of_terminals()) {
             boards[piece] = boards[piece].or(terminal.board);
@@ -114,11 +118,11 @@ fn with_grower(
     let moves = moves(router.grid(), plan, relaxations, prices);
     let pieces = Graph::new(&wiring).pieces(plan.terminals.len());
     let (stock, forks) = (Stock::new(spots(plan, &wiring, &pieces, bounds), &pieces), Vec::new());
-    let loose_ends = LooseEnds::of(&wiring);
+    let (loose_ends, stubs) = (LooseEnds::of(&wiring), Vec::new());
     let attempt = Attempt { wiring, missing: 0, work: 0 };
     let light_field = (plan.trunks.len() > 1).then(|| field.narrowed());
     let mut grower =
-        Grower { router, plan, field, light_field, moves, prices, bounds, stock, forks, loose_ends, attempt };
+        Grower { router, plan, field, light_field, moves, prices, bounds, stock, forks, loose_ends, stubs, attempt };
     work(&mut grower, pieces);
     grower.cut_at_forks();
     let wiring = grower.attempt.wiring.normalised();

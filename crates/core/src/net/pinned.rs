@@ -5,6 +5,7 @@
 
 use copperwave_board::rules::Item;
 use copperwave_board::{Copper, Point, Track, Via};
+use rustc_hash::FxHashSet;
 
 use super::graph::{Graph, Vertex};
 use super::wiring::Wiring;
@@ -42,15 +43,16 @@ impl Wiring {
         if pinned.clone().next().is_none() {
             return self;
         }
-        let is_held = |at| pinned.clone().any(|copper| <[_; 2]>::from(copper.ends()).contains(&at));
+        let held: FxHashSet<_> = pinned.clone().flat_map(|copper| <[_; 2]>::from(copper.ends())).collect();
         self.copper.retain(|copper| !is_pinned(copper.item()));
         self.copper.extend(pinned.clone());
-        self.ties.extend(whole.ties.iter().filter(|tie| is_held(tie.at)));
+        self.ties.extend(whole.ties.iter().filter(|tie| held.contains(&tie.at)));
         self.sorted()
     }
 }
 
 /// Where a net's pinned copper stops short. Joining it anywhere else would leave the rest of it unused.
+/// Invariant: they are sorted from left to right.
 pub struct LooseEnds(Vec<Point>);
 
 impl LooseEnds {
@@ -59,7 +61,9 @@ impl LooseEnds {
             return Self(Vec::new());
         }
         let is_loose = |end: &&Vertex| matches!((&end.tracks[..], &end.ties[..]), (&[only], []) if is_pinned(wiring.copper[only].item()));
-        Self(Graph::new(wiring).vertices.iter().filter(is_loose).map(|end| end.at).collect())
+        let mut ends: Vec<_> = Graph::new(wiring).vertices.iter().filter(is_loose).map(|end| end.at).collect();
+        ends.sort_by_key(|end| end.x);
+        Self(ends)
     }
 
     pub fn places(&self) -> &[Point] {
@@ -67,8 +71,11 @@ impl LooseEnds {
     }
 
     pub fn may_join(&self, copper: &Copper, at: Point) -> bool {
-        self.0.is_empty()
-            || !is_pinned(copper.item())
-            || self.0.iter().any(|end| end.distance(at) < LOOSE_END_REACH.f64())
+        let reach = LOOSE_END_REACH.0;
+        let beside = || {
+            let from_left = &self.0[self.0.partition_point(|end| end.x < at.x - reach)..];
+            from_left.iter().take_while(|end| end.x <= at.x + reach)
+        };
+        self.0.is_empty() || !is_pinned(copper.item()) || beside().any(|end| end.distance(at) < reach as f64)
     }
 }

@@ -9,7 +9,7 @@ mod fills;
 mod links;
 mod reduce;
 
-use copperwave_board::{Fill, LayerSet, NetId, Nm};
+use copperwave_board::{Fill, LayerSet, NetId, Nm, Rect};
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
 use copperwave_core::net::{Graph, PieceId};
@@ -235,6 +235,7 @@ impl<'a> Pours<'_, 'a> {
     /// Joins each loose pad to the fills round it, which offer many more ways than the other pads did.
     fn mend(&mut self) {
         const MOST_TRIES: usize = 64;
+        const MARGIN: Nm = Nm::from_um(4000);
 
         for net in self.nets.clone() {
             if self.router.net(net).missing == 0 {
@@ -253,8 +254,15 @@ impl<'a> Pours<'_, 'a> {
             };
             let mut terminals: Vec<_> = plan.terminals.iter().zip(pieces.of_terminals()).collect();
             terminals.sort_by_cached_key(|&(_, &piece)| size(piece));
+            // Each try takes in all the pieces round its pad.
+            let mut tried = Vec::<Rect>::new();
             for landing in terminals.iter().flat_map(|(terminal, _)| &terminal.landings).take(MOST_TRIES) {
-                let bounds = Bounds { margin: Nm::from_um(4000), limit: None, focus: Some(landing.shape.bounds()) };
+                let focus = landing.shape.bounds();
+                if tried.iter().any(|other| other.grown(MARGIN / 2).overlaps(focus)) {
+                    continue;
+                }
+                tried.push(focus);
+                let bounds = Bounds { margin: MARGIN, limit: None, focus: Some(focus) };
                 let attempt = connect(view, plan, wiring.clone(), &Prices::POLISH, bounds);
                 if view.would_be_legal(net, &attempt.wiring) {
                     wiring = attempt.wiring;

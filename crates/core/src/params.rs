@@ -116,6 +116,9 @@ pub mod survey {
     /// Cells over all layers. Each takes some 40 bytes where it is used.
     pub const MOST_CELLS: usize = 120_000_000;
 
+    /// On a larger grid, the memory of the maps that one stage has drawn counts for more than the time to draw them again.
+    pub const MANY_CELLS: usize = 20_000_000;
+
     /// On the usual grid. A coarser one would miss the gaps between pads, and a finer one would not fit in memory.
     pub const COARSEST_PITCH: Nm = Nm::from_um(330);
     pub const FINEST_PITCH: Nm = Nm::from_um(20);

@@ -8,6 +8,7 @@ mod compromises;
 mod conform;
 mod diagnose;
 mod etch;
+mod fan_out;
 mod forks;
 mod impedance;
 mod isolation;

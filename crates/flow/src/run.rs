@@ -13,6 +13,7 @@ use copperwave_layout::Layout;
 use crate::bystanders::Bystanders;
 use crate::conform::LocalWidths;
 use crate::etch::Etch;
+use crate::fan_out::FanOut;
 use crate::impedance::Lines;
 use crate::isolation::Isolation;
 use crate::job::{Outcome, RouteError, Settings};
@@ -68,8 +69,9 @@ fn run(board: &Board, settings: &Settings, etch: Option<Etch>, couples: bool) ->
     let setup = Setup { wave: settings.wave, fineness, clock: &clock, painter, process: etch.map(Etch::process) };
     let router = &mut Router::new(layout, plan, setup)?;
     router.show_to(settings.onlooker);
+    let fan_out = if drafts { FanOut::lay(router) } else { FanOut::default() };
     let pairs = if couples && !is_plain { Pairs::new(router, &zoning, intent) } else { Pairs::uncoupled(intent) };
-    let mut jobs = Jobs { intent, zoning: &zoning, bystanders, isolation, power, pairs, etch };
+    let mut jobs = Jobs { intent, zoning: &zoning, bystanders, isolation, power, fan_out, pairs, etch };
     router.end_stage("survey");
 
     let Filled { fills, refill, unfilled } = stages::all(router, &mut jobs, local_widths, settings);

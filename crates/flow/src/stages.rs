@@ -11,6 +11,7 @@ use copperwave_pour::Refill;
 use crate::bystanders::Bystanders;
 use crate::conform::{self, LocalWidths};
 use crate::etch::{self, Etch};
+use crate::fan_out::FanOut;
 use crate::isolation::Isolation;
 use crate::job::Settings;
 use crate::pairs::Pairs;
@@ -25,6 +26,7 @@ pub struct Jobs<'j> {
     pub bystanders: Bystanders<'j>,
     pub isolation: Isolation,
     pub power: Power<'j>,
+    pub fan_out: FanOut,
     pub pairs: Pairs,
     pub etch: Option<Etch>,
 }
@@ -47,6 +49,7 @@ pub fn all<'j>(router: &mut Router<'j>, jobs: &mut Jobs<'j>, widths: LocalWidths
     // Matching lengths and widening tracks may have cut a pour again.
     jobs.bystanders.spare(router, &mut [], settings.seed);
     conform::reshape_tracks(router, jobs.zoning);
+    router.save_memory();
     let mut fills = pours::settle(router, jobs.zoning, &mut jobs.bystanders, (!is_plain).then_some(&jobs.power));
     let refill = conform::settle(router, widths, settings.replaced, &mut fills);
     router.end_stage("pours");
@@ -55,12 +58,13 @@ pub fn all<'j>(router: &mut Router<'j>, jobs: &mut Jobs<'j>, widths: LocalWidths
 
 /// From a plan to a legal board with its tracks in their final shape.
 fn lay_tracks(router: &mut Router, jobs: &mut Jobs, seed: u64) {
-    let Jobs { intent, zoning, bystanders, isolation, power, pairs, etch } = jobs;
+    let Jobs { intent, zoning, bystanders, isolation, power, fan_out, pairs, etch } = jobs;
 
     let links = &mut DirectLinks::lay(router, power);
     router.end_stage("links");
 
-    strategy::climb(router, &mut [pairs, power, links, isolation], seed, etch.is_none());
+    strategy::climb(router, &mut [pairs, fan_out, power, links, isolation], seed, etch.is_none());
+    fan_out.release(router);
     isolation.hold_what_is_kept(router);
     let mut loops = links.by_net();
     // Such a plane gives each return a short way, whatever its skeleton does.
@@ -72,6 +76,7 @@ fn lay_tracks(router: &mut Router, jobs: &mut Jobs, seed: u64) {
 
     pairs.recouple(router);
     router.end_stage("recoupling");
+    router.save_memory();
 
     let nets = strategy::order(router, 0);
     let tracked = nets.iter().copied().filter(|&net| !zoning.is_mostly_poured(net));
@@ -79,7 +84,9 @@ fn lay_tracks(router: &mut Router, jobs: &mut Jobs, seed: u64) {
     polish(router, &supplies);
     tidy::tidy(router, &supplies);
     power.fit_widths(router, &supplies);
+    router.save_memory();
     polish(router, &signals);
+    router.save_memory();
     pairs.keeping_trunks(router, |router| links.hand_over(router, zoning));
     router.end_stage("polish");
 

@@ -42,7 +42,8 @@ pub(crate) fn nudge(lattice: &mut Lattice, layout: &Layout, profiles: &[Profile]
     }
     let profiles = &profiles[..profiles.len().min(MOST_PROFILES)];
     let finder = Finder { layout, profiles, pitch: lattice.pitch().f64() };
-    let mut guides: Vec<Guide> = layout.fixed_parts().par_iter().flat_map_iter(|part| finder.guides_of(part)).collect();
+    let parts: Vec<_> = layout.parts().filter(|part| finder.stays(part)).collect();
+    let mut guides: Vec<Guide> = parts.into_par_iter().flat_map_iter(|part| finder.guides_of(part)).collect();
     guides.sort_by_key(|guide| guide.rank);
 
     let mut followed = FxHashMap::default();
@@ -98,6 +99,12 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
+    /// The board's own items do, and pinned vias.
+    fn stays(&self, part: &Part) -> bool {
+        let Owner::Added(id) = part.owner else { return true };
+        part.role == Role::Copper && matches!(self.layout.added_copper(id), Copper::Via(via) if via.locked)
+    }
+
     fn guides_of(&self, part: &Part) -> Vec<Guide> {
         let mut guides = Vec::new();
         if let (Role::Copper, Item::Pad(pad)) = (part.role, self.layout.item(part.owner))
@@ -158,7 +165,7 @@ impl Finder<'_> {
         });
         let reach = widest.max().unwrap_or_default() + part.reach + Nm::round(self.pitch);
         self.layout.near(part.shape.bounds().grown(reach), part.layers, |other| {
-            if other.owner > part.owner && !matches!(other.owner, Owner::Added(_)) && self.bounds_channels(other) {
+            if other.owner > part.owner && self.stays(other) && self.bounds_channels(other) {
                 self.channel(part, other, reach + other.reach, guides);
             }
         });

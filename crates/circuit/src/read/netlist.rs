@@ -121,7 +121,7 @@ impl<'b> Netlist<'b> {
             part.nets.iter().for_each(|net| parts_by_net[net.index()].push(part.id));
             part.copper = part.pads.iter().map(|pad| pins[pad.index()].area()).sum();
             part.has_tab = part.pads.iter().any(|&pad| board.pad(pad).is_surface() && pins[pad.index()].area() >= TAB);
-            let value = &board.footprint(part.id).value;
+            let value = values::without_package(&board.footprint(part.id).value);
             part.value = match part.kind {
                 // On a small part, `R100` is more often 100 ohms than a tenth of one.
                 Kind::Resistor

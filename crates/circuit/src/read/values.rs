@@ -17,6 +17,15 @@ fn leading_number(text: &str) -> Option<(f64, &str)> {
     Some((number, if is_point { &rest[mark + fraction.len()..] } else { rest }.trim_start()))
 }
 
+/// Some libraries put the size of the package first, as in `R0402_10K`, which is not 40 mΩ.
+pub(super) fn without_package(value: &str) -> &str {
+    const SIZES: [&str; 10] = ["01005", "0201", "0402", "0603", "0805", "1206", "1210", "1812", "2010", "2512"];
+    let (first, rest) = value.trim().split_once(['_', '-', '/', ' ']).unwrap_or((value.trim(), ""));
+    let size = first.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+    let is_number = size == first && !size.starts_with('0');
+    if SIZES.contains(&size) && !is_number { rest } else { value }
+}
+
 /// `large` says that the part is too large to be anything but a shunt if its value is in `m` or `M`.
 pub(super) fn ohms(value: &str, large: bool) -> Option<f64> {
     let (number, unit) = leading_number(value.trim())?;
@@ -77,6 +86,14 @@ mod tests {
             assert_eq!(ohms(value, false), Some(expected), "{value}");
         }
         assert_eq!([ohms("3m", true), ohms("R", true), ohms("DNP", true)], [Some(0.003), None, None]);
+    }
+
+    #[test]
+    fn the_size_of_a_package_is_no_value() {
+        let values =
+            ["R0402_10K_1%", "0603 4R7", "R0805", "1210 1%", "R010"].map(|it| ohms(without_package(it), false));
+        assert_eq!(values, [Some(1e4), Some(4.7), None, Some(1210.0), Some(0.01)]);
+        assert_eq!(small_quantity(without_package("CC0603_1UF_16V")), Some(1e-6));
     }
 
     #[test]

@@ -42,6 +42,24 @@ fn current_flows_from_the_inlet_through_the_parts_in_series() {
 }
 
 #[test]
+fn a_drives_supply_is_no_ground() {
+    let circuit = Circuit::new(
+        "J1 Conn PinHeader 1=+3.3VSSD 2=VSS
+        C1 10u C_0603 1=+3.3VSSD 2=VSS",
+    );
+    assert_eq!(circuit.with_role(Role::Ground), ["VSS"]);
+}
+
+#[test]
+fn a_resistor_whose_value_starts_with_its_size_is_no_shunt() {
+    let circuit = Circuit::new(
+        "U1 STM32 LQFP 1=N-1 2=GND 3=N-2
+        R1 R0402_10K_1% R_0402 1=N-1 2=N-2",
+    );
+    assert!(circuit.with_role(Role::Heavy).is_empty());
+}
+
+#[test]
 fn signals_that_are_named_after_rails_are_not_supplies() {
     let circuit = Circuit::new(
         "J1 Conn PinHeader 1=/Power/+12V 2=GND 3=VBUS_EN 4=A3_5V 5=PE3 6=0V8 7=CAN_GND 8=GND_SENSE

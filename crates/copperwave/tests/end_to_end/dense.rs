@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use copperwave_board::{Board, Cause, Nm, ViaKind};
+use copperwave_board::{Board, Cause, Nm, Point, ViaKind};
 use copperwave_flow::Settings;
 
-use crate::support::{Folder, PAD, bare_board, part};
+use crate::support::{Folder, PAD, PIN, bare_board, net, part};
 
 fn fine_bga() -> Folder {
     let (folder, stem) = (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/dense/bga-needs-microvia"));
@@ -17,6 +17,31 @@ fn fine_bga() -> Folder {
 
 fn spans(board: &Board, kind: ViaKind) -> Vec<u32> {
     board.vias.iter().filter(|via| via.kind == kind).map(|via| via.layers.0).collect()
+}
+
+#[test]
+fn the_inner_balls_of_a_large_bga_get_dog_bones_that_point_outwards() {
+    const PITCH: f64 = 1.27;
+    let mut balls = Vec::from_iter((0..100).map(|index| [index % 10, index / 10].map(|it| f64::from(it) - 4.5)));
+    balls.sort_by(|one, other| one[1].atan2(one[0]).total_cmp(&other[1].atan2(other[0])));
+    let (mut pads, mut pins) = (String::new(), String::new());
+    for (index, [x, y]) in balls.iter().map(|ball| ball.map(|it| it * PITCH)).enumerate() {
+        pads += &format!("(pad {index} smd circle (at {x} {y}) (size 0.5 0.5) (layers F.Cu) (net \"N{index}\"))");
+        let (sine, cosine) = (std::f64::consts::TAU * (index as f64 - 49.5) / 100.0).sin_cos();
+        pins += &part(index, (40.0 + 36.0 * cosine, 40.0 + 36.0 * sine), PIN, &format!("N{index}"));
+    }
+    let folder = Folder::new();
+    folder.write("board.kicad_pcb", bare_board((80.0, 80.0), &format!("(footprint BGA (at 40 40) {pads}) {pins}")));
+    folder.replace("board.kicad_pcb", "(2 \"B.Cu\"", "(4 \"In1.Cu\" signal) (6 \"In2.Cu\" signal) (2 \"B.Cu\"");
+    folder.run("route board.kicad_pcb -o out.kicad_pcb").exits(0);
+
+    let board = folder.board("out.kicad_pcb");
+    assert!((30..=36).contains(&board.vias.len()), "{} vias", board.vias.len());
+    for (index, ball) in balls.iter().enumerate() {
+        let [x, y] = ball.map(|it| 40.0 + (it + it.signum() / 2.0) * PITCH);
+        let mut vias = board.vias.iter().filter(|via| via.net == Some(net(&board, &format!("N{index}"))));
+        assert!(vias.all(|via| via.at.distance(Point::from_mm(x, y)) < 300_000.0), "the via of {ball:?}");
+    }
 }
 
 #[test]

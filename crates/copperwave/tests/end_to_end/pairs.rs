@@ -60,6 +60,20 @@ fn usb_c_is_coupled_on_both_sides_of_its_series_resistors() {
 }
 
 #[test]
+fn like_parts_that_lead_to_unlike_nets_end_a_pair() {
+    let resistor = |y: f64, near: &str, far: &str| {
+        let pad = |number: u8, net: &str| {
+            format!("(pad {number} smd rect (at {} 0) (size 0.6 0.6) (layers F.Cu) (net \"{net}\"))", number * 2)
+        };
+        format!("(footprint R_0402 (layer F.Cu) (at 18 {y}) {} {})\n", pad(1, near), pad(2, far))
+    };
+    let resistors = resistor(9.0, "D+", "X") + &resistor(10.0, "D-", "Y");
+    let pairs =
+        |more: &str| routed_pairs(&link(["D+", "D-"], ["X", "Y"], FRONT, &(resistors.clone() + more)), "").len();
+    assert_eq!([pairs(""), pairs(&part(9, (30.0, 3.0), FRONT, "X"))], [2, 1]);
+}
+
+#[test]
 fn a_supply_is_no_pair_unless_it_is_named_as_one() {
     let folder = link(["V+", "V-"], ["V+", "V-"], FRONT, "");
     assert!(routed_pairs(&folder, "").is_empty());

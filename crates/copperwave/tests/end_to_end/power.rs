@@ -232,6 +232,28 @@ fn signals_go_round_a_capacitors_loop() {
 }
 
 #[test]
+fn a_capacitors_loop_keeps_off_the_way_out_of_the_pins_beside_it() {
+    let signals = ["A", "B", "C", "D"];
+    let items = row("SOIC", "U1", (12.0, 9.0), &["VCC", "A", "B", "C", "D", "GND"])
+        + &row("C_0603", "C1", (14.5, 14.0), &["VCC", "GND"])
+        + &row("PinHeader", "J1", (25.0, 10.0), &signals);
+    let board = routed(&folder_with((30.0, 20.0), &items), "");
+    for signal in signals {
+        assert_eq!(tracks_of(&board, signal).iter().map(Track::length).sum::<Nm>(), Nm::from_mm(13.0), "{signal}");
+    }
+}
+
+#[test]
+fn a_ground_keeps_only_the_track_that_crosses_a_higher_pour() {
+    let strip = zone("VCC", "F.Cu", [18, 1, 22, 19]).replace("(min_thickness", "(priority 1) (min_thickness");
+    let items = pads("GND", PAD, &[(3.0, 14.0), (37.0, 14.0)]) + &pads("VCC", PAD, &[(20.0, 3.0), (20.0, 6.0)]);
+    let folder = folder_with((40.0, 20.0), &(items + &zone("GND", "F.Cu", [1, 1, 39, 19]) + &strip));
+    let tracks = tracks_of(&routed(&folder, "--layers F.Cu"), "GND");
+    let is_at_strip = |at: Point| (Nm::from_mm(15.0)..Nm::from_mm(25.0)).contains(&Nm(at.x));
+    assert!(!tracks.is_empty() && tracks.iter().all(|it| is_at_strip(it.start) && is_at_strip(it.end)), "{tracks:?}");
+}
+
+#[test]
 fn a_capacitors_loop_gives_way_to_a_signal_that_has_no_other_way() {
     let slot = |left: f64, top: f64, right: f64, bottom: f64| {
         format!(

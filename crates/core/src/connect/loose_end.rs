@@ -52,8 +52,10 @@ impl Grower<'_> {
         let nearest = (on_tree.distance(on_piece), on_tree, on_piece);
         let aim = Spot { nearest, tree_layers: tree_side.layers, ..piece_side };
         let corridor = aim.corridor().grown(self.bounds.margin);
-        let tree = from.map_or_else(|| self.stock.near(corridor).filter(|it| in_tree(it)).collect(), |it| vec![&it.own]);
-        let piece = to.map_or_else(|| self.stock.near(corridor).filter(|it| in_piece(it)).collect(), |it| vec![&it.own]);
+        let tree =
+            from.map_or_else(|| self.stock.near(corridor).filter(|it| in_tree(it)).collect(), |it| vec![&it.own]);
+        let piece =
+            to.map_or_else(|| self.stock.near(corridor).filter(|it| in_piece(it)).collect(), |it| vec![&it.own]);
         self.search(&tree, &piece, &aim, Haul::Light, corridor, work)
     }
 }

@@ -162,19 +162,32 @@ impl<'w> Graph<'w> {
         if vertex == one { other } else { one }
     }
 
-    /// Takes out tracks with a loose end, vias that join under two layers, and ties that hold nothing.
+    /// A pinned via at the end of one pinned track from a terminal. It keeps its place while the rest comes and goes.
+    fn is_dog_bone(&self, index: VertexId) -> bool {
+        let (vertex, is_held) = (&self.vertices[index], |copper: usize| is_pinned(self.wiring.copper[copper].item()));
+        let is_tied = |&track: &usize| is_held(track) && !self.vertices[self.far_end(track, index)].ties.is_empty();
+        vertex.via.is_some_and(is_held) && vertex.tracks.iter().any(is_tied)
+    }
+
+    /// Takes out tracks with a loose end, vias that join under two layers, and ties that hold nothing. Dog-bones stay.
     pub fn prune(&mut self) {
         let mut doubtful: Vec<_> = self.vertices.keys().collect();
         while let Some(index) = doubtful.pop() {
             let vertex = &self.vertices[index];
-            if let ([track], []) = (&vertex.tracks[..], &vertex.ties[..]) {
+            if let ([track], []) = (&vertex.tracks[..], &vertex.ties[..])
+                && !self.is_dog_bone(index)
+            {
                 let (track, far) = (*track, self.far_end(*track, index));
                 self.vertices[index].tracks.clear();
                 self.vertices[far].tracks.retain(|other| *other != track);
                 doubtful.push(far);
             }
         }
-        for vertex in &mut self.vertices {
+        for index in self.vertices.keys() {
+            if self.is_dog_bone(index) {
+                continue;
+            }
+            let vertex = &mut self.vertices[index];
             let tied: LayerSet = vertex.ties.iter().map(|&tie| self.wiring.ties[tie].layer).collect();
             if vertex.tracks.iter().fold(tied, |used, &track| used | self.wiring.copper[track].layers()).len() < 2 {
                 vertex.via = None;

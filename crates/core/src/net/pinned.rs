@@ -60,7 +60,7 @@ impl LooseEnds {
         if !wiring.copper.iter().any(|copper| is_pinned(copper.item())) {
             return Self(Vec::new());
         }
-        let is_loose = |end: &&Vertex| matches!((&end.tracks[..], &end.ties[..]), (&[only], []) if is_pinned(wiring.copper[only].item()));
+        let is_loose = |end: &&Vertex| matches!((&end.tracks[..], &end.ties[..], end.via), (&[only], [], None) if is_pinned(wiring.copper[only].item()));
         let mut ends: Vec<_> = Graph::new(wiring).vertices.iter().filter(is_loose).map(|end| end.at).collect();
         ends.sort_by_key(|end| end.x);
         Self(ends)

@@ -21,6 +21,7 @@ use rustc_hash::FxHashMap;
 
 use crate::clock::Clock;
 use crate::net::{NetPlan, Plan, Relaxations, Wiring, unpinned};
+use crate::params::survey::MANY_CELLS;
 use crate::process::Process;
 use crate::survey::{GridError, survey};
 use crate::wave::{WaveKind, Waves};
@@ -362,6 +363,13 @@ impl<'a> Router<'a> {
         self.layout.separate(separations);
         self.clear_at.fill_with(AtomicU32::default);
         self.grid.forget_maps();
+    }
+
+    /// Between stages that read different maps.
+    pub fn save_memory(&mut self) {
+        if self.grid.lattice.size().cells() > MANY_CELLS {
+            self.grid.forget_maps();
+        }
     }
 
     pub fn show_to(&mut self, onlooker: Option<Onlooker<'a>>) {

@@ -13,7 +13,7 @@ use super::find::Pair;
 use super::measure::uncoupled;
 use super::pricing::{Overlaps, Pricing, is_fixed};
 use super::rejoin::{self, bulk};
-use super::stations::{Station, centre, stretches};
+use super::stations::{PadPair, Station, centre, stretches};
 use super::trunk::Trunk;
 use super::wave::{End, Pace, Task, search};
 use crate::planes::Zoning;
@@ -56,6 +56,8 @@ pub struct Course {
     /// By station: the fans from its pads, then those that end short of them.
     fans: Vec<[Vec<Fan>; 2]>,
     via_pairs: Vec<ViaPair>,
+    /// Of each net.
+    dog_bones: [Wiring; 2],
     is_laid: bool,
     /// Rounds in a row with a conflict.
     unrest: u32,
@@ -63,6 +65,7 @@ pub struct Course {
 }
 
 impl Course {
+    /// Invariant: the nets have no copper yet but dog-bones.
     pub fn new(router: &Router, zoning: &Zoning, pair: Pair) -> Self {
         let (board, plans) = (router.board(), pair.nets.map(|net| router.plan().net(net)));
         let layers = (plans[0].layers & plans[1].layers).without(zoning.planes);
@@ -75,8 +78,15 @@ impl Course {
                 .into_iter()
                 .chain(escape::fans(router, &pair, port, layers, &via_pairs))
         };
+        let dog_bones = pair.nets.map(|net| router.wiring(net).clone());
+        let is_fanned_out = |port: &PadPair| {
+            (0..2).all(|half| dog_bones[half].ties.iter().any(|tie| tie.at == board.pad(port[half]).position))
+        };
         let fans_of = |(index, station): (usize, &Station)| {
             let ports = station.ports.iter().filter(|_| stretches.iter().any(|ends| ends.contains(&index)));
+            if let Some(&port) = ports.clone().find(|port| is_fanned_out(port)) {
+                return [fan::beside_balls(router, port, layers), Vec::new()];
+            }
             let to_pads = ports.clone().flat_map(reaching).collect();
             [to_pads, ports.take(1).flat_map(|&port| fan::short_of(router, port, layers)).collect()]
         };
@@ -85,7 +95,7 @@ impl Course {
             stretches.into_iter().map(|stations| Stretch { stations, trunk: None, pace: Pace::default() }).collect();
         let throughs =
             pair.stations.iter().filter_map(|station| fan::through(router, &pair, station, layers)).collect();
-        Self { pair, stretches, throughs, fans, via_pairs, is_laid: false, unrest: 0, moves: 0 }
+        Self { pair, stretches, throughs, fans, via_pairs, dog_bones, is_laid: false, unrest: 0, moves: 0 }
     }
 
     pub fn has_trunk(&self) -> bool {
@@ -216,14 +226,17 @@ impl Course {
         Task { pricing, ends, via_pairs: &self.via_pairs, window }
     }
 
-    /// Leaves the two nets with their trunks and nothing else. Negotiation joins up the rest.
+    /// Leaves the two nets with their trunks and dog-bones, and nothing else. Negotiation joins up the rest.
     fn commit(&self, router: &mut Router, but: Option<usize>) {
         let kept = self.stretches.iter().enumerate().filter(|&(index, _)| Some(index) != but);
         let trunks = kept.filter_map(|(_, stretch)| stretch.trunk.as_ref()).chain(&self.throughs);
         for (half, net) in self.pair.nets.into_iter().enumerate() {
             let copper = trunks.clone().flat_map(|trunk| &trunk.copper).filter(|copper| copper.net() == Some(net));
             let ties = trunks.clone().flat_map(|trunk| &trunk.ties).map(|ties| ties[half]);
-            router.rewire(net, Wiring { copper: copper.copied().collect(), ties: ties.collect() }.sorted());
+            let mut wiring = self.dog_bones[half].clone();
+            wiring.copper.extend(copper);
+            wiring.ties.extend(ties);
+            router.rewire(net, wiring.sorted());
         }
     }
 }

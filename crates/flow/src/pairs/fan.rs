@@ -2,7 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use copperwave_board::{Copper, LayerId, LayerSet, Nm, Pad, PadId, Point, Track, Vec2, Via};
+use copperwave_board::{Copper, LayerId, LayerSet, Nm, Pad, PadId, Point, Rect, Track, Vec2, Via};
 use copperwave_core::net::{TerminalId, Tie, pinned};
 use copperwave_core::state::Router;
 
@@ -20,6 +20,9 @@ const DEPTHS: [f64; 7] = [0.0, 0.15, 0.35, 0.6, 1.0, 1.6, 2.4];
 
 /// For leaving an oblong pad through its side.
 const SIDE_EXIT: f64 = 700_000.0;
+
+/// The room that a trunk leaves round a BGA for the tracks that come out of it.
+const BEYOND_BALLS: Nm = Nm::from_um(1500);
 
 const LONGEST_THROUGH: Nm = Nm::from_um(3500);
 
@@ -217,6 +220,26 @@ pub fn short_of(router: &Router, port: PadPair, layers: LayerSet) -> Vec<Fan> {
         }
     }
     fans
+}
+
+/// The same for balls with dog-bones, between which two tracks have no room side by side: just outside their part, on
+/// the layers that the vias lead to.
+pub fn beside_balls(router: &Router, port: PadPair, layers: LayerSet) -> Vec<Fan> {
+    let (board, ball) = (router.board(), router.board().pad(port[0]));
+    let balls = board.pads.iter().filter(|pad| pad.footprint == ball.footprint).map(|pad| pad.position);
+    let (body, middle) = (Rect::around(balls).unwrap_or_default().grown(BEYOND_BALLS), centre(board, port));
+    let fans_along = |like: Pose| {
+        let places = (1..).map(move |steps| middle + like.heading.step((BEYOND_BALLS * steps).f64()));
+        let outside = places.skip_while(move |&at| body.contains(at)).take(3);
+        outside.filter(|&at| router.layout().is_on_board(at)).map(move |at| Fan {
+            throat: Pose { at, ..like },
+            legs: Vec::new(),
+            shared: 0,
+            ties: None,
+            cost: 3.0 * at.distance(middle),
+        })
+    };
+    layers.without(ball.layers()).iter().flat_map(|layer| poses(middle, layer)).flat_map(fans_along).collect()
 }
 
 /// Two vias about the origin, and the fans from them on each layer. A trunk comes in by one and leaves by another on another

@@ -6,7 +6,7 @@ use copperwave_board::rules::Item;
 use copperwave_board::{Copper, LayerId, NetId, Nm, Point, Rect, Slowness, Track, Vec2, nearest_on_segment};
 use copperwave_core::state::Router;
 use copperwave_geometry::heading;
-use copperwave_layout::Role;
+use copperwave_layout::{Owner, Role};
 
 use super::find::Pair;
 use super::line::{beside, corners};
@@ -225,7 +225,7 @@ impl Lane {
             return left;
         }
         let mut lines: Vec<_> = self.tracks.iter().map(|(track, _)| vec![track.start]).collect();
-        let mut from = form.flat;
+        let (mut from, wanted) = (form.flat, left);
         while left >= NEGLIGIBLE && from < self.length {
             let even = form.height_for(left / (left / form.gain(heights.most * form.lowest)).ceil());
             let halved = |height: &f64| Some(height / 2.0).filter(|&half| half >= heights.least * form.lowest);
@@ -241,9 +241,20 @@ impl Lane {
             lines.iter_mut().zip(bumps).for_each(|(line, bump)| line.extend(bump));
             from += span + form.flat;
         }
-        for ((track, _), line) in self.tracks.iter().zip(lines).filter(|(_, line)| line.len() > 1) {
-            replace(router, *track, &corners(line.into_iter().chain([track.end])));
+        if lines[0].len() == 1 {
+            return left;
         }
+        let tracks = self.tracks.iter().map(|&(track, _)| track);
+        let lines: Vec<_> =
+            tracks.zip(lines).map(|(track, line)| (track, corners(line.into_iter().chain([track.end])))).collect();
+        // A rule that holds for all of a track because it reaches into an area need not hold for each part of it.
+        let is_clear = |(track, line): &(Track, Vec<Point>)| {
+            line.windows(2).all(|ends| self.is_clear(router, Track { start: ends[0], end: ends[1], ..*track }))
+        };
+        if !lines.iter().all(is_clear) {
+            return wanted;
+        }
+        lines.iter().for_each(|(track, line)| replace(router, *track, line));
         left
     }
 
@@ -273,24 +284,27 @@ impl Lane {
     /// A bump keeps off its own net's other copper too, which would bridge it, and off the spokes of thermals.
     fn has_room(&self, router: &Router, track: Track) -> bool {
         let (layout, grid, Some(net)) = (router.layout(), router.grid(), track.net) else { return false };
-        let is_lane = |owner| {
-            let Item::Track(other) = layout.item(owner) else { return false };
-            self.tracks.iter().any(|(own, _)| [*own, reversed(*own)].contains(other))
-        };
         let reach = track.width * 3 / 2;
         let is_bridged = layout.any_near(
             Rect::spanning(track.start, track.end).grown(reach),
             Copper::Track(track).layers(),
             |part| {
                 (part.role, part.net) == (Role::Copper, track.net)
-                    && !is_lane(part.owner)
+                    && !self.owns(router, part.owner)
                     && part.shape.distance_to_segment(track.start, track.end) < reach.f64()
             },
         );
         let toll = |track: &Track| grid.costs.mean_toll(&grid.lattice, (track.start, track.end), track.layer, net);
-        !is_bridged
-            && toll(&track) <= toll(&self.tracks[0].0) + 2.0
-            && !layout.any_obstruction(&Copper::Track(track), |found| !is_lane(found.part.owner))
+        !is_bridged && toll(&track) <= toll(&self.tracks[0].0) + 2.0 && self.is_clear(router, track)
+    }
+
+    fn is_clear(&self, router: &Router, track: Track) -> bool {
+        !router.layout().any_obstruction(&Copper::Track(track), |found| !self.owns(router, found.part.owner))
+    }
+
+    fn owns(&self, router: &Router, owner: Owner) -> bool {
+        let Item::Track(other) = router.layout().item(owner) else { return false };
+        self.tracks.iter().any(|(own, _)| [*own, reversed(*own)].contains(other))
     }
 }
 

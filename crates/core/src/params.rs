@@ -225,7 +225,7 @@ pub mod schedule {
     use super::Nm;
 
     /// The factor by which the price of overlapping rises in a round: at first, and how much more at most.
-    pub const FIRST_GROWTH: f64 = 1.09;
+    pub const FIRST_GROWTH: f64 = 1.12;
     pub const MOST_EXTRA_GROWTH: f64 = 0.3;
 
     /// The share of a via's price that each try takes off at most, and the least that a via is ever worth.
@@ -245,8 +245,8 @@ pub mod schedule {
 
     /// The effort, in cells for each connection, that would add one to the growth, to the via's discount and to the
     /// weight of a try.
-    pub const EFFORT_FOR_GROWTH: f64 = 60_000.0;
-    pub const EFFORT_FOR_VIA_DISCOUNT: f64 = 640_000.0;
+    pub const EFFORT_FOR_GROWTH: f64 = 20_000.0;
+    pub const EFFORT_FOR_VIA_DISCOUNT: f64 = 160_000.0;
     pub const EFFORT_FOR_WEIGHT: f64 = 200_000.0;
 
     /// The effort at which a signal's try counts double towards necking down.

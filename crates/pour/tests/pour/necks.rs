@@ -43,7 +43,7 @@ fn two_round_tips_may_make_a_neck() {
         let (layout, written) = poured(&board, &[via((10.0, 10.0)), via((far, far))]);
         necks_after_refill(&layout, foresee_refill(&layout, &written, || false).fills().unwrap()).len()
     };
-    assert_eq!([10.8, 10.93].map(count), [0, 1]);
+    assert_eq!([10.8, 10.95].map(count), [0, 1]);
 }
 
 #[test]

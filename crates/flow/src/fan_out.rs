@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::SQRT_2;
 
 use copperwave_board::{Copper, NetId, Nm, PadId, Point, Rect, Track};
+use copperwave_circuit::Intent;
 use copperwave_core::conflicts::ConflictGraph;
 use copperwave_core::negotiate::Participant;
 use copperwave_core::net::{NetPlan, Terminal, TerminalId, Tie, is_pinned, pinned};
@@ -13,16 +14,16 @@ use copperwave_core::params::strategy::DRAFT_FINENESS;
 use copperwave_core::state::Router;
 
 use crate::pads::between_balls;
+use crate::pairs::paired_nets;
 
 /// With fewer balls to route, negotiation finds the places for their vias, and saves some of them.
 const FEWEST_BALLS: usize = 90;
 
-/// Round a part with this many there is no room for the vias of its outer rings, nor round the memories beside it.
+/// Round a part with this many, and the memories beside it, there is no room for any ball to find its own way out.
 const VERY_MANY_BALLS: usize = 400;
 
-/// The rings of balls whose signals can leave on the surface. A pair goes on trying from one more, as vias part it.
+/// The rings of balls whose signals can leave on the surface. Supplies and grounds go down from these too.
 const OUTER_RINGS: u8 = 2;
-const OUTER_RINGS_OF_PAIRS: u8 = 3;
 
 /// Sends the dog-bones of a middle row or column all the same way.
 const OFF_CENTRE: Point = Point::new(3000, 2000);
@@ -52,7 +53,7 @@ pub struct FanOut(Vec<DogBone>);
 
 impl FanOut {
     /// Invariant: the router has no copper yet, and is on its draft grid.
-    pub fn lay(router: &mut Router) -> Self {
+    pub fn lay(router: &mut Router, intent: &Intent) -> Self {
         let (board, mut parts) = (router.board(), BTreeMap::<_, Vec<PadId>>::new());
         for pad in board.pad_ids().filter(|&pad| board.pad(pad).is_surface()) {
             parts.entry(board.pad(pad).footprint).or_default().push(pad);
@@ -60,8 +61,11 @@ impl FanOut {
         let large = parts.into_values().filter(|pads| pads.len() >= FEWEST_BALLS);
         let mut large: Vec<_> = large.map(|pads| balls(router, &pads)).collect();
         large.retain(|balls| balls.len() >= FEWEST_BALLS);
-        if large.iter().all(|balls| balls.len() < VERY_MANY_BALLS) {
-            large.iter_mut().for_each(|balls| balls.retain(|ball| !ball.may_leave_on_surface));
+        if large.iter().map(Vec::len).max().is_some_and(|most| most < VERY_MANY_BALLS) {
+            // A pair's own way out keeps it coupled, which dog-bones would not.
+            let paired = paired_nets(board, intent);
+            let needs_bone = |ball: &Ball| !ball.may_leave_on_surface && !paired.contains(&ball.net);
+            large.iter_mut().for_each(|balls| balls.retain(needs_bone));
         }
         let bones: Vec<_> = large.into_iter().flat_map(|balls| fan_part_out(router, balls)).collect();
         if !bones.is_empty() {
@@ -102,11 +106,7 @@ fn balls(router: &Router, pads: &[PadId]) -> Vec<Ball> {
         let mut places = between_balls(router.layout(), board.pad(pad));
         let pitch = places.first()?.distance(board.pad(pad).position) * SQRT_2;
         places.sort_by_key(|place| std::cmp::Reverse(place.distance(centre + OFF_CENTRE) as i64));
-        let outer_rings = match board.net(plan.net).partner {
-            _ if plan.is_provisional || !plan.trunks.is_empty() => 0,
-            Some(_) => OUTER_RINGS_OF_PAIRS,
-            None => OUTER_RINGS,
-        };
+        let outer_rings = if plan.is_provisional || !plan.trunks.is_empty() { 0 } else { OUTER_RINGS };
         let may_leave_on_surface =
             !body.grown(Nm::round(pitch * (0.5 - f64::from(outer_rings)))).contains(upright(pad));
         let is_free = plan.wanted && plan.vias_allowed && plan.most_vias.is_none() && plan.layers.len() > 1;

@@ -69,7 +69,7 @@ fn run(board: &Board, settings: &Settings, etch: Option<Etch>, couples: bool) ->
     let setup = Setup { wave: settings.wave, fineness, clock: &clock, painter, process: etch.map(Etch::process) };
     let router = &mut Router::new(layout, plan, setup)?;
     router.show_to(settings.onlooker);
-    let fan_out = if drafts { FanOut::lay(router) } else { FanOut::default() };
+    let fan_out = if drafts { FanOut::lay(router, intent) } else { FanOut::default() };
     let pairs = if couples && !is_plain { Pairs::new(router, &zoning, intent) } else { Pairs::uncoupled(intent) };
     let mut jobs = Jobs { intent, zoning: &zoning, bystanders, isolation, power, fan_out, pairs, etch };
     router.end_stage("survey");

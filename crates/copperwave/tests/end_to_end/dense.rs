@@ -19,9 +19,10 @@ fn spans(board: &Board, kind: ViaKind) -> Vec<u32> {
     board.vias.iter().filter(|via| via.kind == kind).map(|via| via.layers.0).collect()
 }
 
-#[test]
-fn the_inner_balls_of_a_large_bga_get_dog_bones_that_point_outwards() {
-    const PITCH: f64 = 1.27;
+const PITCH: f64 = 1.27;
+
+/// Ten by ten balls, each on a net `N…` to a ring of pins. Also returns their places by that number, in pitches from the centre.
+fn large_bga() -> (Folder, Vec<[f64; 2]>) {
     let mut balls = Vec::from_iter((0..100).map(|index| [index % 10, index / 10].map(|it| f64::from(it) - 4.5)));
     balls.sort_by(|one, other| one[1].atan2(one[0]).total_cmp(&other[1].atan2(other[0])));
     let (mut pads, mut pins) = (String::new(), String::new());
@@ -33,6 +34,29 @@ fn the_inner_balls_of_a_large_bga_get_dog_bones_that_point_outwards() {
     let folder = Folder::new();
     folder.write("board.kicad_pcb", bare_board((80.0, 80.0), &format!("(footprint BGA (at 40 40) {pads}) {pins}")));
     folder.replace("board.kicad_pcb", "(2 \"B.Cu\"", "(4 \"In1.Cu\" signal) (6 \"In2.Cu\" signal) (2 \"B.Cu\"");
+    (folder, balls)
+}
+
+#[test]
+fn a_pair_on_inner_balls_stays_coupled() {
+    let (folder, balls) = large_bga();
+    let [one, other] = [[1.5, -0.5], [1.5, 0.5]].map(|ball| balls.iter().position(|&it| it == ball).unwrap());
+    // Their pins change places with others, so as to stand side by side.
+    let mut text = folder.read("board.kicad_pcb");
+    for (ball, pin, name) in [(one, 49, "D_P"), (other, 50, "D_N")] {
+        let net = |index: usize| format!("\"N{index}\"");
+        let (on_part, on_ring) = text.split_at(text.find("(footprint \"pad\"").unwrap());
+        let name = format!("\"{name}\"");
+        text = on_part.replace(&net(ball), &name) + &on_ring.replace(&net(pin), &name).replace(&net(ball), &net(pin));
+    }
+    folder.write("board.kicad_pcb", text);
+    let pair = &folder.run("route board.kicad_pcb -o out.kicad_pcb --json").exits(0).boards()[0]["pairs"][0];
+    assert!(pair["uncoupled_mm"].as_f64().unwrap() < 6.0, "{pair}");
+}
+
+#[test]
+fn the_inner_balls_of_a_large_bga_get_dog_bones_that_point_outwards() {
+    let (folder, balls) = large_bga();
     folder.run("route board.kicad_pcb -o out.kicad_pcb").exits(0);
 
     let board = folder.board("out.kicad_pcb");

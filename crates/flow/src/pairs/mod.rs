@@ -55,6 +55,10 @@ pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     }
 }
 
+pub fn paired_nets(board: &Board, intent: &Intent) -> Vec<NetId> {
+    find::find(board, intent).into_iter().flat_map(|pair| pair.nets).collect()
+}
+
 /// The pairs that are being routed, and the groups that are to be matched.
 #[derive(Clone, Debug, Default)]
 pub struct Pairs {

@@ -10,6 +10,7 @@ use copperwave_circuit::Intent;
 use copperwave_core::conflicts::ConflictGraph;
 use copperwave_core::negotiate::Participant;
 use copperwave_core::net::{NetPlan, Terminal, TerminalId, Tie, is_pinned, pinned};
+use copperwave_core::optimise::tidy::pad_crowding;
 use copperwave_core::params::strategy::DRAFT_FINENESS;
 use copperwave_core::state::Router;
 
@@ -132,8 +133,9 @@ fn lay_bone(router: &mut Router, ball: &Ball, at: Point) -> Option<DogBone> {
     let (terminal, mut wiring) = (terminal_of(plan, ball.pad)?, router.wiring(net).clone());
     let fits = |copper: &Copper| router.layout().is_clear(copper);
     let through = plan.spare_vias(plan.relaxations).filter(|via| via.layers == board.all_layers());
-    let via =
-        [plan.usual_via()].into_iter().chain(through).map(|via| Copper::Via(via.at(board, net, at))).find(fits)?;
+    let vias = [plan.usual_via()].into_iter().chain(through).map(|via| via.at(board, net, at));
+    // A capacitor on the other side may have a pad of the same net there.
+    let via = vias.filter(|via| pad_crowding(router, via) < 1.0).map(Copper::Via).find(fits)?;
     let track = |width: Nm| Copper::Track(Track::straight(net, layer, start, at, width.min(plan.on(layer).full_width)));
     wiring.copper.extend([plan.widths().map(track).find(fits)?, via].map(pinned));
     wiring.ties.push(Tie { at: start, layer, terminal, anchor: start });

@@ -469,11 +469,6 @@ pub mod tidy {
     /// Tracks move a little at a time, so that a whole bundle can open out.
     pub const SPREAD_ROUNDS: usize = 6;
 
-    /// Each length of track in its lane beside another of its bundle is worth this share of itself, and may take this
-    /// share in detour.
-    pub const LANE_WORTH: f64 = 0.4;
-    pub const LANE_DETOUR: f64 = 0.08;
-
     /// A shorter track marks out no lane, and no track moves further to join one.
     pub const SHORTEST_LANE: Nm = Nm::from_um(1000);
     pub const LANE_REACH: Nm = Nm::from_um(6000);

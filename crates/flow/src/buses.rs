@@ -2,9 +2,12 @@
 
 use copperwave_board::{NetId, Nm, Vec2};
 use copperwave_circuit::{Group, Intent};
-use copperwave_core::optimise::tidy;
+use copperwave_core::optimise::tidy::{self, Bundle, Pull};
 use copperwave_core::params::tidy::COMFORT;
 use copperwave_core::state::Router;
+
+/// A bus is drawn together only where that costs next to no length.
+const PULL: Pull = Pull { worth: 0.4, detour: 0.08 };
 
 pub fn comb(router: &mut Router, intent: &Intent) {
     // Nets that may need meanders must keep the room round them.
@@ -12,7 +15,7 @@ pub fn comb(router: &mut Router, intent: &Intent) {
     let is_free = |bus: &&Group| !bus.nets.iter().any(|net| matched.contains(net));
     let bundle = |bus: &Group| {
         let clearance = bus.nets.iter().map(|&net| router.board().net(net).class.clearance).max().unwrap_or(Nm::ZERO);
-        (from_the_middle_out(router, &bus.nets), clearance + COMFORT.min(clearance / 2))
+        Bundle { nets: from_the_middle_out(router, &bus.nets), gap: clearance + COMFORT.min(clearance / 2), pull: PULL }
     };
     let bundles: Vec<_> = intent.buses.iter().filter(is_free).map(bundle).collect();
     tidy::comb(router, &bundles);

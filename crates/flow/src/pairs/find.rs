@@ -47,6 +47,10 @@ impl Pair {
     pub fn on(&self, layer: LayerId) -> Size {
         self.sizes[layer.index()]
     }
+
+    pub fn widest_gap(&self) -> Nm {
+        self.sizes.iter().map(|size| size.gap).max().unwrap_or_default()
+    }
 }
 
 /// What says that two nets are a pair, from the surest down.

@@ -26,6 +26,7 @@ use copperwave_board::{Board, LayerId, LayerSet, NetId, Nm};
 use copperwave_circuit::{Intent, Matched};
 use copperwave_core::negotiate::Participant;
 use copperwave_core::net::Plan;
+use copperwave_core::optimise::tidy::{self, Bundle, Pull};
 use copperwave_core::state::Router;
 use rayon::prelude::*;
 
@@ -42,9 +43,18 @@ const REFERENCE_SHARE: f64 = 0.5;
 /// The length of track that a matched net's via is worth. A detour would have to be made up on all the others.
 const MATCHED_VIA: Nm = Nm::from_um(8000);
 
+/// The single tracks of a pair go some way to run side by side.
+const PULL: Pull = Pull { worth: 2.0, detour: 0.5 };
+
 pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     for net in intent.matched.iter().flat_map(|group| group.nets(board)) {
         plan.net_mut(net).dearest_via = Some(MATCHED_VIA);
+    }
+    // Where a net has only a link's two pads, the trunk is as direct, and the link would go round it.
+    for net in paired_nets(board, intent) {
+        if plan.net(net).terminals.len() == 2 {
+            plan.net_mut(net).links.clear();
+        }
     }
     // Nothing can take a detour out again, so all others go round a net with a greatest length.
     let is_bounded = |rule: &LengthRule| rule.constraint == Constraint::Length && rule.bounds.max.is_some();
@@ -107,8 +117,16 @@ impl Pairs {
         router.restore(&before);
     }
 
-    /// Unpins the trunks, once nothing will redraw them, and matches lengths.
+    /// Draws each pair's single tracks together, unpins the trunks, which nothing will redraw now, and matches lengths.
     pub fn finish(&self, router: &mut Router, zoning: &Zoning) {
+        for order in [[0, 1], [1, 0]] {
+            let bundle = |Course { pair, .. }: &Course| Bundle {
+                nets: order.map(|half| pair.nets[half]).to_vec(),
+                gap: pair.widest_gap(),
+                pull: PULL,
+            };
+            tidy::comb(router, &Vec::from_iter(self.courses.iter().map(bundle)));
+        }
         for net in self.courses.iter().flat_map(|course| course.pair.nets) {
             router.unpin(net);
         }

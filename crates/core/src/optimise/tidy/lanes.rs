@@ -2,18 +2,34 @@
 
 use std::cmp::Reverse;
 
+use copperwave_board::rules::Item;
 use copperwave_board::{NetId, Nm, Point, Rect, Track, Vec2, nearest_on_segment};
 use copperwave_geometry::{heading, is_octilinear, simplified};
 
 use super::looks::{self, Meeting, corners_between};
 use super::sketch::{Leg, Sketch};
-use crate::params::tidy::{LANE_DETOUR, LANE_MARGIN, LANE_REACH, LANE_TRIES, LANE_WORTH, LEAST_GAIN, SHORTEST_LANE};
+use crate::net::is_pinned;
+use crate::params::tidy::{LANE_MARGIN, LANE_REACH, LANE_TRIES, LEAST_GAIN, SHORTEST_LANE};
 
 /// In nanometres: a track this near to a lane's line is in it.
 const IN_LANE: f64 = 2000.0;
 
 /// How much longer a lane is at a bend of 45°, as a share of its distance from the track that marks it out.
 const MITRE: f64 = std::f64::consts::SQRT_2 - 1.0;
+
+/// Nets that are to run side by side. Each follows those before it.
+pub struct Bundle {
+    pub nets: Vec<NetId>,
+    pub gap: Nm,
+    pub pull: Pull,
+}
+
+/// What each length of track in its lane is worth, and what it may take in detour, as shares of itself.
+#[derive(Clone, Copy)]
+pub struct Pull {
+    pub worth: f64,
+    pub detour: f64,
+}
 
 #[derive(Clone, Copy)]
 struct Lane {
@@ -120,12 +136,14 @@ fn length(points: &[Point]) -> f64 {
     points.windows(2).map(|ends| ends[0].distance(ends[1])).sum()
 }
 
-/// Each run takes the lanes that lie `gap` from the tracks of `leaders`, the longest first.
-pub fn follow(sketch: &mut Sketch, leaders: &[NetId], gap: Nm) {
-    let router = sketch.router;
+/// Each run takes the lanes beside the tracks of the bundle's first `leaders` nets, the longest first.
+pub fn follow(sketch: &mut Sketch, bundle: &Bundle, leaders: usize) {
+    let (router, leaders, gap) = (sketch.router, &bundle.nets[..leaders], bundle.gap);
     for run in 0..sketch.runs.len() {
         let (sample, points) = (sketch.runs[run].sample, &sketch.runs[run].points);
-        let Some(area) = Rect::around(points.iter().copied()) else { continue };
+        let Some(area) = Rect::around(points.iter().copied()).filter(|_| !is_pinned(Item::Track(&sample))) else {
+            continue;
+        };
         let is_guide = |track: &&Track| {
             track.layer == sample.layer
                 && Rect::spanning(track.start, track.end).overlaps(area.grown(LANE_MARGIN))
@@ -144,7 +162,7 @@ pub fn follow(sketch: &mut Sketch, leaders: &[NetId], gap: Nm) {
         });
         lanes.sort_by_key(|lane| Reverse(lane.length as i64));
         for &lane in &lanes {
-            if let Some(points) = through(sketch, run, lane, &lanes, pitch(&sample)) {
+            if let Some(points) = through(sketch, run, lane, &lanes, pitch(&sample), bundle.pull) {
                 sketch.runs[run].points = points;
             }
         }
@@ -152,7 +170,7 @@ pub fn follow(sketch: &mut Sketch, leaders: &[NetId], gap: Nm) {
 }
 
 /// The run's best way through a lane, if that is better than the one that it has.
-fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm) -> Option<Vec<Point>> {
+fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, pull: Pull) -> Option<Vec<Point>> {
     let points = &sketch.runs[run].points;
     let backwards: Vec<_> = points.iter().rev().copied().collect();
     let ends = [0, 1].map(|end| sketch.meeting(Leg { run, end }));
@@ -165,14 +183,14 @@ fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm) -
         let gained = lane.length + head.in_lanes + tail.in_lanes - old_in_lanes;
         let detour = lane.length + head.length + tail.length - old_length;
         let is_in_order = head.kept + tail.kept <= points.len() && head.station + tail.station < lane.length;
-        if is_in_order && gained > LEAST_GAIN && detour < gained * LANE_DETOUR + LEAST_GAIN {
-            hopeful.push((head.cost + tail.cost - gained * LANE_WORTH, head, tail));
+        if is_in_order && gained > LEAST_GAIN && detour < gained * pull.detour + LEAST_GAIN {
+            hopeful.push((head.cost + tail.cost - gained * pull.worth, head, tail));
         }
     }
     hopeful.sort_by(|one, other| one.0.total_cmp(&other.0));
 
     let cost = |points: &[Point]| {
-        looks::line(points.iter().copied(), ends.each_ref().map(Some)) - length_in(lanes, points) * LANE_WORTH
+        looks::line(points.iter().copied(), ends.each_ref().map(Some)) - length_in(lanes, points) * pull.worth
     };
     let present = cost(points);
     hopeful.into_iter().take(LANE_TRIES).find_map(|(_, head, tail)| {

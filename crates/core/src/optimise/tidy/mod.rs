@@ -18,6 +18,7 @@ use crate::optimise::improve;
 use crate::params::tidy::SPREAD_ROUNDS;
 use crate::state::Router;
 
+pub use lanes::{Bundle, Pull};
 pub use sketch::pad_crowding;
 pub use widen::{widened, widest_fit};
 
@@ -57,14 +58,13 @@ pub fn spread(router: &mut Router, nets: &[NetId], comfort: Nm) {
     }
 }
 
-/// Draws the tracks of each bundle together, `gap` apart, where that costs next to no length. Each net follows those
-/// before it.
-pub fn comb(router: &mut Router, bundles: &[(Vec<NetId>, Nm)]) {
-    for rank in 1..bundles.iter().map(|(nets, _)| nets.len()).max().unwrap_or(0) {
-        let due = || bundles.iter().filter(|(nets, _)| rank < nets.len());
-        redraw(router, &Vec::from_iter(due().map(|(nets, _)| nets[rank])), |sketch| {
-            if let Some((nets, gap)) = due().find(|(nets, _)| nets[rank] == sketch.net) {
-                lanes::follow(sketch, &nets[..rank], *gap);
+/// Draws the tracks of each bundle together.
+pub fn comb(router: &mut Router, bundles: &[Bundle]) {
+    for rank in 1..bundles.iter().map(|bundle| bundle.nets.len()).max().unwrap_or(0) {
+        let due = || bundles.iter().filter(|bundle| rank < bundle.nets.len());
+        redraw(router, &Vec::from_iter(due().map(|bundle| bundle.nets[rank])), |sketch| {
+            if let Some(bundle) = due().find(|bundle| bundle.nets[rank] == sketch.net) {
+                lanes::follow(sketch, bundle, rank);
             }
         });
     }

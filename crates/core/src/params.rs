@@ -202,6 +202,9 @@ pub mod negotiate {
     /// The history that outlasts a shake, out of 256: enough to remember the worst places, not to bar them.
     pub const SHAKEN_HISTORY: u32 = 64;
 
+    /// A shake keeps nearer to the conflicts if it would rip up more nets. So many would not find back into a tight place.
+    pub const MOST_SHAKEN: usize = 100;
+
     /// Shoving leaves tracks at odd angles, so it waits until the grid has had its chance with the last few conflicts.
     pub const SHOVE_AFTER: u32 = 4;
     pub const MOST_TO_SHOVE: usize = 60;

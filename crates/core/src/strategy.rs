@@ -123,11 +123,17 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
             1..=CROWDED => true,
             _ => !is_finer,
         };
+        let before = (conflicts, climb.router.checkpoint());
         if (conflicts > CROWDED && (climb.take(Rung::OpenLayers) || climb.take(Rung::SpareVias)))
             || (suits && climb.take(rung))
         {
             conflicts = climb.negotiate();
             tried_finer |= is_finer;
+        }
+        // The rungs for a crowded board give up much, and this one has shown that it is not.
+        if before.0 <= CROWDED && conflicts > CROWDED {
+            climb.router.restore(&before.1);
+            conflicts = before.0;
         }
     }
     if let Some((_, checkpoint)) = climb.best {

@@ -82,7 +82,7 @@ impl FanOut {
     }
 }
 
-/// A part gets none if most of its vias do not fit, since the few would only stand in the way of the rest.
+/// A part gets none if a third of its vias do not fit, since the others would stand in the way of those.
 fn fan_part_out(router: &mut Router, mut left: Vec<Ball>) -> Vec<DogBone> {
     let mut bones = Vec::new();
     let stands = router.transaction(|router| {
@@ -90,7 +90,7 @@ fn fan_part_out(router: &mut Router, mut left: Vec<Ball>) -> Vec<DogBone> {
         for choice in 0..4 {
             left.retain(|ball| lay_bone(router, ball, ball.places[choice]).map(|bone| bones.push(bone)).is_none());
         }
-        bones.len() > left.len()
+        bones.len() > 2 * left.len()
     });
     log::debug!("{} of {} balls have room for a dog-bone", bones.len(), bones.len() + left.len());
     if stands { bones } else { Vec::new() }

@@ -90,7 +90,8 @@ fn lay_tracks(router: &mut Router, jobs: &mut Jobs, seed: u64) {
     pairs.keeping_trunks(router, |router| links.hand_over(router, zoning));
     router.end_stage("polish");
 
-    tidy::tidy(router, &nets);
+    // Little of a wide pour's skeleton will stay, and that is tidied once it is known.
+    tidy::tidy(router, &Vec::from_iter(nets.iter().copied().filter(|&net| !zoning.is_mostly_poured(net))));
     buses::comb(router, intent);
     bystanders.spare(router, &mut [pairs], seed);
     match *etch {

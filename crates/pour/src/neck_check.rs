@@ -75,6 +75,14 @@ pub fn necks_after_refill(layout: &Layout, foreseen: &[Fill]) -> Vec<Neck> {
     find(layout, foreseen, Severity::Error, Aim::Refill)
 }
 
+/// The warnings that it may give where these fills only graze other copper of their nets.
+pub fn grazes(layout: &Layout, fills: &[Fill]) -> Vec<Neck> {
+    let is_warned_of = least_widths(layout.board()).values().any(|is_error| !is_error);
+    let mut all = if is_warned_of { find(layout, fills, Severity::Warning, Aim::Refill) } else { Vec::new() };
+    all.retain(|neck| neck.finding.severity < Severity::Error);
+    all
+}
+
 fn find(layout: &Layout, fills: &[Fill], least: Severity, aim: Aim) -> Vec<Neck> {
     let (board, mut widths) = (layout.board(), least_widths(layout.board()));
     widths.retain(|_, &mut is_error| is_error || least < Severity::Error);
@@ -136,13 +144,14 @@ impl Sheet<'_> {
             _ => None,
         });
         let thinnest = of_fills.chain(tracks).min();
-        // Wider copper makes a neck only by grazing other copper, and a mere warning is not worth looking for that.
-        let is_in_danger = |&(&width, &is_error): &(&Nm, &bool)| is_error || thinnest.is_some_and(|own| own < width);
+        let is_foreseen = aim == Aim::Refill && !self.fills.is_empty();
+        // Wider copper makes a neck only by grazing other copper, and a mere warning is not worth checking for that.
+        let is_in_danger =
+            |&(&width, &is_error): &(&Nm, &bool)| is_error || is_foreseen || thinnest.is_some_and(|own| own < width);
         let widths: Vec<_> = widths.iter().filter(is_in_danger).collect();
         if widths.is_empty() {
             return Vec::new();
         }
-        let is_foreseen = aim == Aim::Refill && !self.fills.is_empty();
         let (lag, drift) = if is_foreseen { (FILL_LAG, MOST_DRIFT) } else { (Nm::ZERO, Nm::ZERO) };
         let mut rings: Vec<Ring> =
             self.parts.iter().flat_map(|part| round_shape(&part.shape, lag, OUTLINE_ERROR)).collect();

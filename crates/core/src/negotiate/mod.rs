@@ -15,8 +15,8 @@ use crate::conflicts::ConflictGraph;
 use crate::cost::Prices;
 use crate::net::Relaxations;
 use crate::params::negotiate::{
-    DEAREST_OVERLAP, EARNEST_OVERLAP, FIRST_OVERLAP, HOPELESS, LEAST_PATIENCE, MOST_TO_SETTLE, MOST_TO_SHOVE, PATIENCE,
-    PROGRESS_PERCENT, SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
+    DEAREST_OVERLAP, EARNEST_OVERLAP, FIRST_OVERLAP, HOPELESS, LEAST_PATIENCE, MOST_SHAKEN, MOST_TO_SETTLE,
+    MOST_TO_SHOVE, PATIENCE, PROGRESS_PERCENT, SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
 };
 use crate::random::shuffle;
 use crate::shove::shove;
@@ -189,13 +189,17 @@ impl Negotiation {
             let copper = &router.wiring(net).copper;
             places.extend(router.conflicts(net).into_iter().map(|(index, found)| found.place(&copper[index])));
         }
-        places.dedup_by(|one, other| one.distance(*other) < radius.f64() / 4.0);
-        for net in router.routed_nets() {
-            let rest = router.wiring(net).with_holes(&places, radius);
-            if rest != *router.wiring(net) {
-                router.rewire(net, rest.sorted());
-                router.forget_tries(net);
-            }
+        let holed = |radius: Nm| {
+            let mut places = places.clone();
+            places.dedup_by(|one, other| one.distance(*other) < radius.f64() / 4.0);
+            let rests =
+                router.routed_nets().into_iter().map(|net| (net, router.wiring(net).with_holes(&places, radius)));
+            Vec::from_iter(rests.filter(|(net, rest)| rest != router.wiring(*net)))
+        };
+        let gentle = [1, 2, 4, 8].into_iter().map(|part| holed(radius / part)).find(|nets| nets.len() <= MOST_SHAKEN);
+        for (net, rest) in gentle.unwrap_or_else(|| holed(radius)) {
+            router.rewire(net, rest.sorted());
+            router.forget_tries(net);
         }
         router.fade_history(SHAKEN_HISTORY);
         shuffle(random, &mut self.ranks);

@@ -19,7 +19,7 @@ use copperwave_core::cost::Prices;
 use copperwave_core::net::{NetPlan, Plan, Wiring};
 use copperwave_core::optimise::{improve, tidy};
 use copperwave_core::state::Router;
-use copperwave_pour::{Neck, Refill, foresee_refill, necks, necks_after_refill};
+use copperwave_pour::{Neck, Refill, foresee_refill, grazes, necks, necks_after_refill};
 
 pub use segments::cut_long_segments;
 pub use widths::LocalWidths;
@@ -69,6 +69,9 @@ pub fn settle(router: &mut Router, widths: LocalWidths, replaced: &[Track], fill
     if board.has_course_rules() && !clock.has_run_out() && vias::add_missing(router) {
         fills.renew(router);
     }
+    if !clock.has_run_out() {
+        widen_grazes(router, fills);
+    }
     let foresee =
         |router: &Router, fills: &Fills| foresee_refill(router.layout(), &fills.pieces, || clock.is_overdue());
     let mut refill = foresee(router, fills);
@@ -80,6 +83,15 @@ pub fn settle(router: &mut Router, widths: LocalWidths, replaced: &[Track], fill
         refill = foresee(router, fills);
     }
     refill
+}
+
+/// Necks that are mere warnings get a track where that is easy, and nothing moves for them.
+fn widen_grazes(router: &mut Router, fills: &mut Fills) {
+    let mut found = grazes(router.layout(), &fills.pieces);
+    if !found.is_empty() {
+        let pieces = fills.pieces.clone();
+        fills.change(router, |router| necks::widen(router, &pieces, &mut found));
+    }
 }
 
 /// Mends necks, and the thermals that only a refill starves. Returns whether anything changed.

@@ -7,7 +7,7 @@ use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, Track};
 use copperwave_geometry::{heading, is_between};
 use copperwave_layout::{FillIndex, Layout, Owner, Role};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// The cosines over which two tracks meet at an acute angle, and set off the same way.
 const ACUTE: f64 = 0.01;
@@ -56,6 +56,8 @@ pub fn blunt(layout: &Layout, fills: &[Fill], tracks: &mut Vec<Track>) {
             }
         }
         mended.extend(sheet.acute_forks().into_iter().filter_map(|at| sheet.drop_spare_leg(at)));
+        let specks = sheet.tracks.iter().filter(|track| track.length() < SHORTEST).map(|track| track.start);
+        mended.extend(specks);
         sheet.drop_stubs(&mended);
         sheet.tracks
     };
@@ -99,9 +101,12 @@ impl Sheet<'_> {
 
     /// The copper stays the same, so unlike `merge` this is safe in pads and for thermal spokes.
     fn drop_repeats(&mut self) {
-        let mut seen = FxHashSet::default();
-        self.tracks
-            .retain(|it| !seen.contains(&(it.end, it.start, it.width)) && seen.insert((it.start, it.end, it.width)));
+        let ends = |track: &Track| (track.start.min(track.end), track.start.max(track.end));
+        let mut widest = FxHashMap::<_, Nm>::default();
+        for track in &self.tracks {
+            widest.entry(ends(track)).and_modify(|width| *width = track.width.max(*width)).or_insert(track.width);
+        }
+        self.tracks.retain(|it| widest.get(&ends(it)) == Some(&it.width) && widest.remove(&ends(it)).is_some());
     }
 
     fn acute_forks(&self) -> Vec<Point> {
@@ -313,6 +318,12 @@ mod tests {
     #[test]
     fn a_sliver_at_a_fork_is_drawn_into_a_point() {
         let lines = blunted(200, &[[(0.0, 0.0), (0.01, 0.0)], [(0.01, 0.0), (0.01, -2.0)], [(0.0, 0.0), (2.0, 2.0)]]);
+        assert_eq!(lines.len(), 2, "{lines:?}");
+    }
+
+    #[test]
+    fn a_speck_that_rounding_left_at_a_corner_goes() {
+        let lines = blunted(200, &[[(-2.0, 0.0), (0.0, 0.0)], [(0.0, 0.0), (2.0, 2.0)], [(0.0, 0.0), (0.0, -1e-6)]]);
         assert_eq!(lines.len(), 2, "{lines:?}");
     }
 

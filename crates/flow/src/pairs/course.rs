@@ -105,8 +105,13 @@ impl Course {
     /// Takes the pair's turn in a round. Returns whether its wirings changed.
     pub fn revise(&mut self, router: &mut Router, referenced: LayerSet) -> bool {
         if !std::mem::replace(&mut self.is_laid, true) {
-            (0..self.stretches.len()).for_each(|index| self.route(router, index, referenced, Overlaps::NEGOTIATING));
-            self.commit(router, None);
+            // Without a trunk, what other jobs have laid for these nets is better than nothing.
+            router.transaction(|router| {
+                (0..self.stretches.len())
+                    .for_each(|index| self.route(router, index, referenced, Overlaps::NEGOTIATING));
+                self.commit(router, None);
+                self.has_trunk()
+            });
             return true;
         }
         if self.has_trunk() && self.pair.nets.iter().all(|&net| router.wiring(net).copper.is_empty()) {

@@ -93,6 +93,7 @@ pub fn find(board: &Board, intent: &Intent) -> Vec<Pair> {
         let is_power = |&net: &NetId| is_poured(board, net) || sounds_like_power(&board.net(net).name);
         let is_signal = stations.len() >= 2
             && !nets.iter().any(is_power)
+            && !intent.crystals.iter().any(|crystal| crystal.nets.contains(&nets[0]))
             && (witness == Witness::Circuit || looks_like_a_signal(board, nets, pads, &stations));
         if witness == Witness::User || has_pair_rule(board, nets) || is_signal {
             nets.iter().for_each(|net| taken[net.index()] = true);

@@ -32,14 +32,16 @@ pub(super) const PRICES: Prices = Prices { heuristic_weight: 1.1, ..Prices::POLI
 
 /// The idle rounds for which a net may be in conflict with another's links before those give way.
 const PATIENCE: u32 = 10;
+const PATIENCE_OF_CRYSTALS: u32 = 25;
 
-/// All links give way at a stall that follows this many others, which is after the trunks have.
+/// All links but the crystals give way at a stall that follows this many others, which is after the trunks have.
 const STALLS_BEFORE_UNPINNING: usize = 2;
 
 #[derive(Default)]
 pub struct DirectLinks {
     /// Those that have any.
     nets: Vec<NetId>,
+    crystals: Vec<NetId>,
     /// The halves of the loops, and the nets of those that have given way.
     links: Vec<(NetId, [PadId; 2])>,
     losers: FxHashSet<NetId>,
@@ -99,7 +101,7 @@ impl DirectLinks {
         }
         let is_in_plane = |&(net, _): &(NetId, _)| power.zoning.has_plane(net) && nets.contains(&net);
         links.extend(far.into_iter().filter(is_in_plane));
-        Self { nets, links, ..Self::default() }
+        Self { nets, crystals: groups.concat(), links, ..Self::default() }
     }
 
     pub fn by_net(&self) -> Vec<NetLinks> {
@@ -227,7 +229,7 @@ impl Participant for DirectLinks {
             for with_one in quarrels.chunk_by(|one, other| one.0 == other.0) {
                 let rounds = self.quarrels.entry((net, with_one[0].0)).or_default();
                 *rounds += 1;
-                if *rounds > PATIENCE {
+                if *rounds > if self.crystals.contains(&net) { PATIENCE_OF_CRYSTALS } else { PATIENCE } {
                     lost.extend(with_one.iter().map(|&(_, index)| index));
                     *rounds /= 2;
                 }
@@ -247,7 +249,7 @@ impl Participant for DirectLinks {
             return false;
         }
         log::debug!("all links give way");
-        for &net in &self.nets {
+        for &net in self.nets.iter().filter(|net| !self.crystals.contains(net)) {
             router.unpin(net);
         }
         true

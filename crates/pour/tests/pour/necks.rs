@@ -3,7 +3,7 @@
 use copperwave_board::rules::{Check, Severity};
 use copperwave_board::{Board, Copper, Fill, Nm, PadJoin, Region, Shape, Zone, ZoneId};
 use copperwave_layout::{Connectivity, Layout};
-use copperwave_pour::{foresee_refill, necks, necks_after_refill};
+use copperwave_pour::{foresee_refill, grazes, necks, necks_after_refill};
 
 use crate::boards::{FRONT, GROUND, Place, SIGNAL, at, rectangle, square_board, square_pad, tracks, zone};
 use crate::{is_filled, poured};
@@ -78,6 +78,20 @@ fn a_pinch_between_sharp_notches_may_be_narrower_after_a_refill() {
         [necks(&layout, &fills, Severity::Error).len(), necks_after_refill(&layout, &fills).len()]
     };
     assert_eq!([counts(0.1), counts(2.9)], [[0, 1], [0, 0]]);
+}
+
+#[test]
+fn a_fill_that_grazes_a_pad_is_foreseen_where_necks_are_warnings() {
+    let mut board = strict_board();
+    board.zones.push(zone(GROUND, (0.0, 0.0), (20.0, 20.0)));
+    board.zones[0].min_thickness = Nm::from_um(250);
+    board.rules.severities.set(Check::ConnectionWidth, Severity::Warning);
+    let corner = board.pads[0].copper[0].shapes[0].bounds().max;
+    let count = |overlap: f64| {
+        let (x, y) = (Nm(corner.x).mm() - overlap, Nm(corner.y).mm() - overlap);
+        grazes(&Layout::new(&board), &fill_of(rectangle((x, y), (x + 2.0, y + 2.0)))).len()
+    };
+    assert_eq!([0.03, 0.4].map(count), [1, 0]);
 }
 
 #[test]

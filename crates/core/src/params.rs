@@ -135,8 +135,9 @@ pub mod connect {
     pub const MOST_AT_ONCE: usize = 8;
     pub const WELL_APART: Nm = Nm::from_um(3000);
 
-    /// A net in more pieces than this sorts its spots into bins, and at first measures only the gaps up to this.
+    /// A net with more pieces or spots than these sorts its spots into bins, and at first measures only the gaps up to this.
     pub const MANY_PIECES: usize = 64;
+    pub const MANY_SPOTS: usize = 4000;
     pub const FIRST_REACH: Nm = Nm::from_um(6000);
 
     /// The spots of a tree that are passed over at once if the box round them is too far.
@@ -475,9 +476,6 @@ pub mod tidy {
     /// A shorter track marks out no lane, and no track moves further to join one.
     pub const SHORTEST_LANE: Nm = Nm::from_um(1000);
     pub const LANE_REACH: Nm = Nm::from_um(6000);
-
-    /// A run looks for lanes this far beyond its own box.
-    pub const LANE_MARGIN: Nm = Nm::from_um(2500);
 
     /// How many promising ways along a lane are tried against the layout.
     pub const LANE_TRIES: usize = 16;

@@ -3,6 +3,7 @@
 //! The grid only proposes; this crate decides. It knows nothing of cells or searches.
 
 mod bins;
+mod boxes;
 mod check;
 mod connectivity;
 mod corners;
@@ -17,6 +18,7 @@ mod rings;
 mod separation;
 
 pub use bins::{Bins, Moment};
+pub use boxes::Boxes;
 pub use check::{Fault, Finding, Origin, Subject, check, open_connections};
 pub use connectivity::{Connectivity, Group};
 pub use corners::BadCorner;

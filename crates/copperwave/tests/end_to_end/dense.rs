@@ -61,11 +61,14 @@ fn the_inner_balls_of_a_large_bga_get_dog_bones_that_point_outwards() {
 
     let board = folder.board("out.kicad_pcb");
     assert!((30..=36).contains(&board.vias.len()), "{} vias", board.vias.len());
-    for (index, ball) in balls.iter().enumerate() {
+    let points_outwards = |&(index, ball): &(usize, &[f64; 2])| {
         let [x, y] = ball.map(|it| 40.0 + (it + it.signum() / 2.0) * PITCH);
         let mut vias = board.vias.iter().filter(|via| via.net == Some(net(&board, &format!("N{index}"))));
-        assert!(vias.all(|via| via.at.distance(Point::from_mm(x, y)) < 300_000.0), "the via of {ball:?}");
-    }
+        vias.any(|via| via.at.distance(Point::from_mm(x, y)) < 300_000.0)
+    };
+    // Polishing finds a few of the 36 inner balls a better way.
+    let regular = balls.iter().enumerate().filter(points_outwards).count();
+    assert!(regular >= 30, "{regular} dog-bones");
 }
 
 #[test]

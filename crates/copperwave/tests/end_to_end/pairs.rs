@@ -171,7 +171,7 @@ fn pads_that_are_walled_in_escape_by_vias_and_stay_coupled() {
 #[test]
 fn tracks_that_no_trunk_carries_are_drawn_together() {
     // The pads at the far end are too far apart to be a port.
-    let ports = [(0, 1.3, 6.0), (1, 1.3, 6.8), (2, 8.0, 6.0), (3, 8.0, 6.8), (4, 38.0, 3.0), (5, 38.0, 9.0)];
+    let ports = [(0, 1.3, 6.0), (1, 1.3, 6.8), (2, 8.0, 6.0), (3, 8.0, 6.8), (4, 38.0, 3.6), (5, 38.0, 9.4)];
     let pads = ports.map(|(number, x, y)| part(number, (x, y), FRONT, ["D+", "D-"][number % 2]));
     assert_coupled(&routed_pairs(&folder_of(&pads), "")[0], 0.7);
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use copperwave_board::{LayerSet, Nm, Rect, Shape};
-use copperwave_layout::Bins;
+use copperwave_board::{Nm, Rect};
+use copperwave_layout::Boxes;
 use typed_index_collections::TiVec;
 
 use super::spot::Spot;
 use crate::net::{PieceId, Pieces};
-use crate::params::connect::{FIRST_REACH, MANY_PIECES, MOST_AT_ONCE, SPOTS_PER_BOX, WELL_APART};
+use crate::params::connect::{FIRST_REACH, MANY_PIECES, MANY_SPOTS, MOST_AT_ONCE, SPOTS_PER_BOX, WELL_APART};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -29,8 +29,8 @@ pub struct Stock {
     members: Vec<(PieceId, usize)>,
     /// Every loose spot, once a tree has been started.
     queue: BTreeSet<Turn>,
-    /// Only for a net in so many pieces that looking at all its spots for each would take long.
-    bins: Option<Bins>,
+    /// Only for a net with so many pieces or spots that looking at all its spots for each would take long.
+    bins: Option<Boxes>,
     /// Gaps up to this are known. A wider one may be less than it seems.
     reach: Nm,
 }
@@ -41,8 +41,9 @@ impl Stock {
     pub fn new(spots: Vec<Spot>, pieces: &Pieces) -> Self {
         let mut members: Vec<_> = spots.iter().map(|spot| spot.piece).zip(0..).collect();
         members.sort_unstable();
-        let is_scattered = members.chunk_by(|one, other| one.0 == other.0).count() > MANY_PIECES;
-        let bins = spots.iter().filter(|_| is_scattered).map(|spot| spot.extent).reduce(Rect::union).map(Bins::new);
+        let is_scattered =
+            members.chunk_by(|one, other| one.0 == other.0).count() > MANY_PIECES || spots.len() > MANY_SPOTS;
+        let bins = spots.iter().filter(|_| is_scattered).map(|spot| spot.extent).reduce(Rect::union).map(Boxes::new);
         let (standings, queue) = (pieces.table(Standing::Loose), BTreeSet::new());
         let mut stock = Self { spots, standings, members, queue, bins, reach: EVERYWHERE };
         stock.put_in_bins(0);
@@ -68,26 +69,15 @@ impl Stock {
     }
 
     fn indices_near(&self, area: Rect) -> Vec<usize> {
-        let mut near = Vec::new();
         match &self.bins {
-            Some(bins) => {
-                bins.any(area, LayerSet::first(1), |index| {
-                    near.push(index as usize);
-                    false
-                });
-                near.sort_unstable();
-            }
-            None => near.extend((0..self.spots.len()).filter(|&index| self.spots[index].extent.overlaps(area))),
+            Some(bins) => bins.overlapping(area),
+            None => (0..self.spots.len()).filter(|&index| self.spots[index].extent.overlaps(area)).collect(),
         }
-        near
     }
 
     fn put_in_bins(&mut self, first: usize) {
         let Some(bins) = &mut self.bins else { return };
-        for (index, spot) in self.spots.iter().enumerate().skip(first) {
-            let diagonal = Shape::Capsule { a: spot.extent.min, b: spot.extent.max, radius: Nm::ZERO };
-            bins.insert(index as u32, &diagonal, Nm::ZERO, LayerSet::first(1));
-        }
+        self.spots.iter().enumerate().skip(first).for_each(|(index, spot)| bins.insert(index, spot.extent));
     }
 
     /// Starts a tree with the largest piece that is left; one with a heavy load counts as larger than any without.
@@ -163,8 +153,9 @@ impl Stock {
                 continue;
             }
             let (old, spot) = (self.turn(index), &mut self.spots[index]);
+            let in_reach = spot.bounds().grown(self.reach);
             for &(bounds, spots) in &boxes {
-                if spot.within_gap().overlaps(bounds) {
+                if in_reach.overlaps(bounds) && spot.within_gap().overlaps(bounds) {
                     spots.iter().for_each(|other| spot.measure_to(other));
                 }
             }

@@ -1,7 +1,7 @@
 //! The gaps and pinches that KiCad takes for necks, or may in a fill of its own.
 
 use copperwave_board::rules::{Check, Severity};
-use copperwave_board::{Board, Copper, Fill, Nm, PadJoin, Region, Shape, Zone, ZoneId};
+use copperwave_board::{Board, Copper, Fill, Nm, PadJoin, Region, Shape, ZoneId};
 use copperwave_layout::{Connectivity, Layout};
 use copperwave_pour::{foresee_refill, grazes, necks, necks_after_refill};
 

@@ -9,7 +9,7 @@ use copperwave_geometry::{heading, is_octilinear, simplified};
 use super::looks::{self, Meeting, corners_between};
 use super::sketch::{Leg, Sketch};
 use crate::net::is_pinned;
-use crate::params::tidy::{LANE_MARGIN, LANE_REACH, LANE_TRIES, LEAST_GAIN, SHORTEST_LANE};
+use crate::params::tidy::{LANE_REACH, LANE_TRIES, LEAST_GAIN, SHORTEST_LANE};
 
 /// In nanometres: a track this near to a lane's line is in it.
 const IN_LANE: f64 = 2000.0;
@@ -24,11 +24,13 @@ pub struct Bundle {
     pub pull: Pull,
 }
 
-/// What each length of track in its lane is worth, and what it may take in detour, as shares of itself.
 #[derive(Clone, Copy)]
 pub struct Pull {
+    /// What each length of track in its lane is worth, and what it may take in detour, as shares of itself.
     pub worth: f64,
     pub detour: f64,
+    /// A run looks for lanes this far beyond its own box.
+    pub margin: Nm,
 }
 
 #[derive(Clone, Copy)]
@@ -146,7 +148,7 @@ pub fn follow(sketch: &mut Sketch, bundle: &Bundle, leaders: usize) {
         };
         let is_guide = |track: &&Track| {
             track.layer == sample.layer
-                && Rect::spanning(track.start, track.end).overlaps(area.grown(LANE_MARGIN))
+                && Rect::spanning(track.start, track.end).overlaps(area.grown(bundle.pull.margin))
                 && track.length() >= SHORTEST_LANE
                 && is_octilinear(track.end - track.start)
         };

@@ -128,7 +128,14 @@ fn a_net_takes_the_lane_beside_its_leader_at_no_cost_in_length() {
     lay(&mut router, a, line(a, FRONT, WIDTH, &[(2.0, 4.0), (10.0, 4.0), (16.0, 10.0), (18.0, 10.0)]));
     lay(&mut router, b, line(b, FRONT, WIDTH, &[(2.0, 6.0), (8.0, 12.0), (18.0, 12.0)]));
     let (leader, before) = (router.wiring(a).clone(), crate::workbench::length(router.wiring(b)));
-    comb(&mut router, &[Bundle { nets: vec![a, b], gap: Nm::from_um(300), pull: Pull { worth: 0.4, detour: 0.08 } }]);
+    comb(
+        &mut router,
+        &[Bundle {
+            nets: vec![a, b],
+            gap: Nm::from_um(300),
+            pull: Pull { worth: 0.4, detour: 0.08, margin: Nm::from_um(2500) },
+        }],
+    );
 
     let is_in_lane = |track: &&Track| {
         let below_diagonal = |end: Point| (Nm(end.y - end.x).mm() + 6.0) / std::f64::consts::SQRT_2;

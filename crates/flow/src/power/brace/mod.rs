@@ -8,10 +8,10 @@ mod lay;
 mod map;
 mod search;
 
-use copperwave_board::{LayerSet, NetId, Nm, PadId, Point, Rect, Shape};
+use copperwave_board::{NetId, Nm, PadId, Point, Rect};
 use copperwave_core::net::Load;
 use copperwave_core::state::Router;
-use copperwave_layout::Bins;
+use copperwave_layout::Boxes;
 use rayon::prelude::*;
 
 use self::map::CopperMap;
@@ -90,13 +90,12 @@ fn spans(router: &Router, power: &Power, net: NetId) -> Vec<Span> {
 /// Each place with the nearest one in each of four directions.
 fn neighbours(router: &Router, net: NetId) -> Vec<[PadId; 2]> {
     let board = router.board();
-    let (mut places, mut bins, any_layer) =
-        (Vec::<(PadId, Point)>::new(), Bins::new(board.bounds()), LayerSet::first(1));
+    let (mut places, mut boxes) = (Vec::<(PadId, Point)>::new(), Boxes::new(board.bounds()));
     for id in board.pad_ids().filter(|&id| board.pad(id).net == Some(net) && !board.pad(id).copper.is_empty()) {
         let at = board.pad(id).position;
-        let is_same = |place: u32| places[place as usize].1.distance(at) <= SAME_PLACE.f64();
-        if !bins.any(Rect::spanning(at, at).grown(SAME_PLACE), any_layer, is_same) {
-            bins.insert(places.len() as u32, &Shape::disc(at, Nm::ZERO), Nm::ZERO, any_layer);
+        let is_same = |place: usize| places[place].1.distance(at) <= SAME_PLACE.f64();
+        if !boxes.overlapping(Rect::spanning(at, at).grown(SAME_PLACE)).into_iter().any(is_same) {
+            boxes.insert(places.len(), Rect::spanning(at, at));
             places.push((id, at));
         }
     }
@@ -104,15 +103,14 @@ fn neighbours(router: &Router, net: NetId) -> Vec<[PadId; 2]> {
     for &(from, at) in &places {
         let mut nearest = [None; 4];
         for reach in [LONGEST_SPAN / 4, LONGEST_SPAN] {
-            bins.any(Rect::spanning(at, at).grown(reach), any_layer, |place| {
-                let (to, there) = places[place as usize];
+            for place in boxes.overlapping(Rect::spanning(at, at).grown(reach)) {
+                let (to, there) = places[place];
                 let (step, span) = (there - at, (Nm::round(at.distance(there)), [from.min(to), from.max(to)]));
                 let known = &mut nearest[usize::from(step.x > step.y) * 2 + usize::from(step.x > -step.y)];
                 if to != from && span.0 < reach && known.is_none_or(|nearest| span < nearest) {
                     *known = Some(span);
                 }
-                false
-            });
+            }
             if !nearest.contains(&None) {
                 break;
             }

@@ -52,7 +52,7 @@ impl Stitcher<'_> {
             if wanted > 0
                 && self.leads_down(at, copper.layers)
                 && !near.iter().any(would_drain)
-                && self.room.takes_via(at, &self.added, Urgency::AtRim)
+                && self.takes_via(at, Urgency::AtRim)
                 && self.room.takes_track(tie)
             {
                 self.add_via(at);
@@ -94,9 +94,7 @@ impl Stitcher<'_> {
             if is_scan && count(self) >= FEWEST {
                 break;
             }
-            if shape.contains(at)
-                && self.room.takes_via(at, &self.added, if is_scan { Urgency::FirstInPad } else { Urgency::InPad })
-            {
+            if shape.contains(at) && self.takes_via(at, if is_scan { Urgency::FirstInPad } else { Urgency::InPad }) {
                 self.add_via(at);
             }
         }

@@ -62,7 +62,7 @@ impl Stitcher<'_> {
                 at,
                 spacing,
             )
-            && self.room.takes_via(at, &self.added, Urgency::Spare)
+            && self.takes_via(at, Urgency::Spare)
         {
             self.add_via(at);
         }

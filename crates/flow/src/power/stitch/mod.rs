@@ -9,12 +9,12 @@ mod returns;
 use std::collections::BTreeSet;
 
 use copperwave_board::rules::Item;
-use copperwave_board::{Copper, LayerSet, Nm, Point, Shape};
+use copperwave_board::{Copper, LayerSet, Nm, Point, Rect, Shape};
 use copperwave_circuit::Intent;
-use copperwave_layout::{Owner, Role};
+use copperwave_layout::{Boxes, Owner, Role};
 
 use super::own_copper::{Piece, Poured};
-use super::room::Room;
+use super::room::{Room, Urgency};
 
 /// A smaller island, in square millimetres, is no way down for a pad.
 const SMALLEST_HEAT_SINK: f64 = 12.0;
@@ -40,6 +40,10 @@ struct Stitcher<'s> {
     room: &'s Room<'s>,
     poured: &'s Poured<'s>,
     added: Vec<Copper>,
+    /// Its vias, by their indices.
+    added_vias: Boxes,
+    /// Vias that are further apart do not crowd each other.
+    via_reach: Nm,
     /// By piece: where vias and drilled pads join it to other layers, whether it is no island, and its area.
     joints: Vec<BTreeSet<Point>>,
     live: Vec<bool>,
@@ -59,6 +63,8 @@ impl<'s> Stitcher<'s> {
             room,
             poured,
             added: Vec::new(),
+            added_vias: Boxes::new(room.board().bounds()),
+            via_reach: room.board().reach(Item::Via(&room.via_at(Point::default()))) + room.plan().via.diameter * 2,
             joints: pieces.clone().map(joints).collect(),
             live: pieces.clone().map(|piece| piece.is_live).collect(),
             areas: pieces.map(|piece| piece.fill.region.area() / 1e12).collect(),
@@ -81,8 +87,19 @@ impl<'s> Stitcher<'s> {
         }
     }
 
+    fn added_vias_in(&self, area: Rect) -> impl Iterator<Item = Copper> {
+        self.added_vias.overlapping(area).into_iter().map(|index| self.added[index])
+    }
+
+    fn takes_via(&self, at: Point, urgency: Urgency) -> bool {
+        let near = self.added_vias_in(Rect::spanning(at, at).grown(self.via_reach));
+        self.room.takes_via(at, &Vec::from_iter(near), urgency)
+    }
+
     fn add_via(&mut self, at: Point) {
-        self.added.push(Copper::Via(self.room.via_at(at)));
+        let via = Copper::Via(self.room.via_at(at));
+        self.added_vias.insert(self.added.len(), via.shape().bounds());
+        self.added.push(via);
         self.note_joint(at);
     }
 
@@ -100,9 +117,9 @@ impl<'s> Stitcher<'s> {
             let is_drilled = part.net == Some(self.room.net) && part.layers.len() > 1 && part.role == Role::Copper;
             holes.extend((is_drilled && part.shape.gap(shape) <= reach.f64()).then(|| part.shape.bounds().centre()));
         });
-        let vias = self.added.iter().filter_map(|copper| if let Copper::Via(via) = copper { Some(via) } else { None });
+        let near = self.added_vias_in(shape.bounds().grown(reach));
         holes.extend(
-            vias.filter(|via| shape.distance_to(via.at) <= (reach + via.diameter.half()).f64()).map(|via| via.at),
+            near.filter(|via| shape.distance_to(via.ends().0) <= (reach + via.radius()).f64()).map(|via| via.ends().0),
         );
         holes
     }

@@ -50,7 +50,7 @@ impl Stitcher<'_> {
                 _ => Urgency::Spare,
             };
             if self.leads_down(at, copper.layers)
-                && self.room.takes_via(at, &self.added, urgency)
+                && self.takes_via(at, urgency)
                 && self.join(id, layer, at, goal.is_some())
             {
                 self.add_via(at);

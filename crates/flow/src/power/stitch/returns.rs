@@ -58,7 +58,7 @@ impl Stitcher<'_> {
             (0..count).map(move |step| via + Point::round(turn(step) * radius as f64))
         };
         let radii = (self.room.plan().via.diameter.0..RETURN_REACH.0).step_by(SCAN.0 as usize);
-        let suits = |&at: &Point| self.layers_joined(at).len() > 1 && self.room.takes_via(at, &self.added, urgency);
+        let suits = |&at: &Point| self.layers_joined(at).len() > 1 && self.takes_via(at, urgency);
         if let Some(at) = radii.flat_map(ring).find(suits) {
             self.add_via(at);
         }
@@ -72,7 +72,7 @@ impl Stitcher<'_> {
             let place = |step: i64| post + Point::round(along.turn_90() * side * (least + SCAN * step).f64());
             let suits = |&at: &Point| {
                 let layers = self.layers_joined(at);
-                layers.len() > 1 && layers.contains(track.layer) && self.room.takes_via(at, &self.added, Urgency::Spare)
+                layers.len() > 1 && layers.contains(track.layer) && self.takes_via(at, Urgency::Spare)
             };
             let found = (0..=FENCE_LEEWAY).map(place).find(suits);
             if let Some(at) = found.filter(|&at| !self.has_hole_within(at, FENCE_PITCH * 6 / 10)) {

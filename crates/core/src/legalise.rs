@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::conflicts::{conflict_cells, rival};
 use crate::connect::{Bounds, connect};
 use crate::cost::Prices;
-use crate::net::{BranchId, Branches, Graph, Relaxations};
+use crate::net::{BranchId, Branches, Graph, Relaxations, is_pinned};
 use crate::params::legalise::{FAULT_HISTORY, HASTY_VIA, HASTY_WEIGHT, TRIES};
 use crate::state::Router;
 
@@ -24,12 +24,25 @@ pub fn rip_up_conflicts(router: &mut Router) {
     let branches_of = |&net: &NetId| (net, Graph::new(router.wiring(net)).branches());
     let branches: FxHashMap<_, _> = router.routed_nets().par_iter().map(branches_of).collect();
     let ripped = cover(router, rivalries(router, &branches));
-    for net in BTreeSet::from_iter(ripped.iter().map(|&(net, _)| net)) {
+    let nets = BTreeSet::from_iter(ripped.iter().map(|&(net, _)| net));
+    let before = router.checkpoint_of(nets.iter().copied());
+    for &net in &nets {
         router.rewire(net, router.wiring(net).without(|index| ripped.contains(&(net, branches[&net].of(index)))));
+    }
+    for (net, old) in nets.into_iter().filter_map(|net| Some((net, before.wiring(net)?))) {
+        // A dog-bone could not get its place back later.
+        let (mut wiring, layout) = (router.wiring(net).clone(), router.layout());
+        let is_spared = |copper: &&Copper| is_pinned(copper.item()) && layout.is_clear(copper);
+        if old.copper.iter().any(|copper| is_spared(&copper)) {
+            wiring.copper.extend(old.copper.iter().filter(is_spared));
+            wiring.ties.extend(&old.ties);
+            router.rewire(net, wiring.normalised());
+        }
     }
 }
 
-/// For each branch in conflict, the branches that it is too near to. It is its own rival for all that will not move.
+/// For each branch in conflict, the branches that it is too near to. It is its own rival for all that will not move,
+/// and for pinned vias.
 fn rivalries(router: &Router, branches: &FxHashMap<NetId, Branches>) -> FxHashMap<Branch, FxHashSet<Branch>> {
     let branch_of = |net: NetId, item: Item| {
         let copper = match item {
@@ -42,7 +55,13 @@ fn rivalries(router: &Router, branches: &FxHashMap<NetId, Branches>) -> FxHashMa
     let edges_of = |&net: &NetId| {
         router.conflicts(net).into_iter().map(move |(index, found)| {
             let own = (net, branches[&net].of(index));
-            (own, rival(&found).and_then(|net| branch_of(net, router.layout().item(found.part.owner))).unwrap_or(own))
+            let items = [router.wiring(net).copper[index].item(), router.layout().item(found.part.owner)];
+            let other = rival(&found).and_then(|net| branch_of(net, items[1])).unwrap_or(own);
+            match items.map(|item| (is_pinned(item), matches!(item, Item::Via(_)))) {
+                [(true, true), (false, _)] => (other, other),
+                [(false, _), (true, true)] => (own, own),
+                _ => (own, other),
+            }
         })
     };
     let mut rivals = FxHashMap::<_, FxHashSet<_>>::default();

@@ -20,7 +20,7 @@ use crate::pairs::paired_nets;
 /// With fewer balls to route, negotiation finds the places for their vias, and saves some of them.
 const FEWEST_BALLS: usize = 90;
 
-/// Round a part with this many, and the memories beside it, there is no room for any ball to find its own way out.
+/// Round a part with this many, and the memories beside it, there is little room for a ball to find its own way out.
 const VERY_MANY_BALLS: usize = 400;
 
 /// The rings of balls whose signals can leave on the surface. Supplies and grounds go down from these too.
@@ -62,10 +62,14 @@ impl FanOut {
         let large = parts.into_values().filter(|pads| pads.len() >= FEWEST_BALLS);
         let mut large: Vec<_> = large.map(|pads| balls(router, &pads)).collect();
         large.retain(|balls| balls.len() >= FEWEST_BALLS);
-        if large.iter().map(Vec::len).max().is_some_and(|most| most < VERY_MANY_BALLS) {
+        if let Some(most) = large.iter().map(Vec::len).max() {
             // A pair's own way out keeps it coupled, which dog-bones would not.
             let paired = paired_nets(board, intent);
-            let needs_bone = |ball: &Ball| !ball.may_leave_on_surface && !paired.contains(&ball.net);
+            let needs_bone = |ball: &Ball| match (ball.may_leave_on_surface, paired.contains(&ball.net)) {
+                (false, false) => true,
+                (true, true) => false,
+                _ => most >= VERY_MANY_BALLS,
+            };
             large.iter_mut().for_each(|balls| balls.retain(needs_bone));
         }
         let bones: Vec<_> = large.into_iter().flat_map(|balls| fan_part_out(router, balls)).collect();
@@ -76,8 +80,9 @@ impl FanOut {
         Self(bones)
     }
 
-    /// Unpins the dog-bones, so that those which nothing uses go.
+    /// Unpins the dog-bones, so that those which nothing uses go. Those of poured nets wait for their fills.
     pub fn release(&mut self, router: &mut Router) {
+        self.0.retain(|bone| !router.plan().net(bone.net).is_provisional);
         unpin(router, std::mem::take(&mut self.0));
     }
 }

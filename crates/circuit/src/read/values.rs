@@ -20,9 +20,13 @@ fn leading_number(text: &str) -> Option<(f64, &str)> {
 /// Some libraries put the size of the package first, as in `R0402_10K`, which is not 40 mΩ.
 pub(super) fn without_package(value: &str) -> &str {
     const SIZES: [&str; 10] = ["01005", "0201", "0402", "0603", "0805", "1206", "1210", "1812", "2010", "2512"];
-    let (first, rest) = value.trim().split_once(['_', '-', '/', ' ']).unwrap_or((value.trim(), ""));
-    let size = first.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
-    let is_number = size == first && !size.starts_with('0');
+    const PARTING: [char; 4] = ['_', '-', '/', ' '];
+    let named = value.trim().trim_start_matches(|letter: char| letter.is_ascii_alphabetic() || letter == '_');
+    let (size, rest) = named.split_once(PARTING).unwrap_or((named, ""));
+    let rest = rest.trim_start_matches(PARTING);
+    // In `1210 1%` it is the value.
+    let has_value = leading_number(rest).is_some_and(|(_, unit)| !unit.starts_with(['%', 'W', 'w', '/']));
+    let is_number = named == value.trim() && !size.starts_with('0') && !has_value;
     if SIZES.contains(&size) && !is_number { rest } else { value }
 }
 
@@ -93,6 +97,9 @@ mod tests {
         let values =
             ["R0402_10K_1%", "0603 4R7", "R0805", "1210 1%", "R010"].map(|it| ohms(without_package(it), false));
         assert_eq!(values, [Some(1e4), Some(4.7), None, Some(1210.0), Some(0.01)]);
+        for shunt in ["2512 0R15", "1206_0R15", "0805 - 0R15", "R_0805_0R15"] {
+            assert_eq!(ohms(without_package(shunt), false), Some(0.15), "{shunt}");
+        }
         assert_eq!(small_quantity(without_package("CC0603_1UF_16V")), Some(1e-6));
     }
 

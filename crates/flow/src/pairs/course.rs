@@ -104,6 +104,7 @@ impl Course {
 
     /// Takes the pair's turn in a round. Returns whether its wirings changed.
     pub fn revise(&mut self, router: &mut Router, referenced: LayerSet) -> bool {
+        self.forget_lost_dog_bones(router);
         if !std::mem::replace(&mut self.is_laid, true) {
             // Without a trunk, what other jobs have laid for these nets is better than nothing.
             router.transaction(|router| {
@@ -144,6 +145,13 @@ impl Course {
         true
     }
 
+    fn forget_lost_dog_bones(&mut self, router: &Router) {
+        for (bones, net) in self.dog_bones.iter_mut().zip(self.pair.nets).filter(|(bones, _)| !bones.copper.is_empty())
+        {
+            *bones = bones.without(|index| !router.wiring(net).copper.contains(&bones.copper[index]));
+        }
+    }
+
     /// Where the coupled copper is in conflict, and what that adds to its unrest.
     fn conflicts(&self, router: &Router) -> (Vec<Point>, u32) {
         let (mut places, mut urge) = (Vec::new(), 0);
@@ -171,6 +179,7 @@ impl Course {
         if before < straight * 5 / 2 + FAIR_EXCESS || router.clock().is_late() {
             return;
         }
+        self.forget_lost_dog_bones(router);
         let old = (self.stretches.clone(), std::mem::take(&mut self.moves));
         self.stretches.iter_mut().for_each(|stretch| (stretch.trunk, stretch.pace) = (None, Pace::default()));
         let is_better = router.transaction(|router| {

@@ -194,6 +194,10 @@ pub mod negotiate {
     pub const PATIENCE: usize = 35;
     pub const LEAST_PATIENCE: usize = 4;
 
+    /// A large board gets that patience for each so many connections. Its late rounds cost little beside the first,
+    /// and the next rung would lose the history that holds its tight places in order.
+    pub const CONNECTIONS_PER_PATIENCE: usize = 700;
+
     /// With more conflicts than this, only further layers will help, so a board that has some is not kept waiting.
     pub const HOPELESS: usize = 80;
 

@@ -1,9 +1,11 @@
 use super::*;
 use crate::clock::Clock;
-use crate::net::Plan;
+use crate::net::{Plan, pinned};
 use crate::state::Setup;
 use crate::wave::WaveKind;
-use crate::workbench::{board, draw, front_router, is_finished, is_legal, net, pads};
+use crate::workbench::{
+    FRONT, WIDTH, board, draw, front_router, is_finished, is_legal, lay, line, net, pads, router, via,
+};
 
 #[test]
 fn the_branch_with_the_most_rivals_goes_and_finds_another_way() {
@@ -32,4 +34,21 @@ fn a_run_that_is_interrupted_at_once_still_makes_its_easy_connections() {
     assert_eq!(router.missing(), 2);
     salvage(&mut router, nets.to_vec());
     assert!(is_finished(&router) && clock.has_run_out());
+}
+
+#[test]
+fn a_track_across_a_dog_bone_goes_and_the_dog_bone_stays() {
+    let (board, nets) = crate::workbench::crossroads();
+    for (holder, other, ball, ends) in [
+        (nets[0], nets[1], (4.0, 10.0), [(10.0, 4.0), (10.0, 16.0)]),
+        (nets[1], nets[0], (10.0, 4.0), [(4.0, 10.0), (16.0, 10.0)]),
+    ] {
+        let mut router = router(&board);
+        let bone = [line(holder, FRONT, WIDTH, &[ball, (10.0, 9.7)]), vec![via(&board, holder, (10.0, 9.7))]];
+        lay(&mut router, holder, bone.concat().into_iter().map(pinned).collect());
+        draw(&mut router, other, &ends);
+
+        rip_up_conflicts(&mut router);
+        assert_eq!([holder, other].map(|net| router.wiring(net).copper.len()), [2, 0]);
+    }
 }

@@ -15,8 +15,8 @@ use crate::conflicts::ConflictGraph;
 use crate::cost::Prices;
 use crate::net::Relaxations;
 use crate::params::negotiate::{
-    DEAREST_OVERLAP, EARNEST_OVERLAP, FIRST_OVERLAP, HOPELESS, LEAST_PATIENCE, MOST_SHAKEN, MOST_TO_SETTLE,
-    MOST_TO_SHOVE, PATIENCE, PROGRESS_PERCENT, SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
+    CONNECTIONS_PER_PATIENCE, DEAREST_OVERLAP, EARNEST_OVERLAP, FIRST_OVERLAP, HOPELESS, LEAST_PATIENCE, MOST_SHAKEN,
+    MOST_TO_SETTLE, MOST_TO_SHOVE, PATIENCE, PROGRESS_PERCENT, SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
 };
 use crate::random::shuffle;
 use crate::shove::shove;
@@ -145,7 +145,8 @@ impl Negotiation {
             if conflicts.len() * 100 < milestone * PROGRESS_PERCENT || self.overlap < EARNEST_OVERLAP {
                 (milestone, idle_rounds) = (conflicts.len(), 0);
             }
-            let patience = (PATIENCE * 100 / (milestone + 100)).max(LEAST_PATIENCE);
+            let size = (router.connections() / CONNECTIONS_PER_PATIENCE).max(1);
+            let patience = (PATIENCE * 100 / (milestone + 100)).max(LEAST_PATIENCE) * size;
             let patience = if lacks_layers(&conflicts) { LEAST_PATIENCE } else { patience };
             if idle_rounds as usize >= patience || router.clock().has_run_out() {
                 break;
@@ -196,8 +197,8 @@ impl Negotiation {
                 router.routed_nets().into_iter().map(|net| (net, router.wiring(net).with_holes(&places, radius)));
             Vec::from_iter(rests.filter(|(net, rest)| rest != router.wiring(*net)))
         };
-        let gentle = [1, 2, 4, 8].into_iter().map(|part| holed(radius / part)).find(|nets| nets.len() <= MOST_SHAKEN);
-        for (net, rest) in gentle.unwrap_or_else(|| holed(radius)) {
+        let gentle = [1, 2, 4].into_iter().map(|part| holed(radius / part)).find(|nets| nets.len() <= MOST_SHAKEN);
+        for (net, rest) in gentle.unwrap_or_else(|| holed(radius / 8)) {
             router.rewire(net, rest.sorted());
             router.forget_tries(net);
         }

@@ -1,5 +1,6 @@
 //! Moves a run into the lane beside another net's track, so that a bundle runs at one pitch and bends together.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use copperwave_board::rules::Item;
@@ -16,6 +17,9 @@ const IN_LANE: f64 = 2000.0;
 
 /// How much longer a lane is at a bend of 45°, as a share of its distance from the track that marks it out.
 const MITRE: f64 = std::f64::consts::SQRT_2 - 1.0;
+
+/// In nanometres: how far into a lane a pad of its leader may stand.
+const PAST_PAD: f64 = 1_300_000.0;
 
 /// Nets that are to run side by side. Each follows those before it.
 pub struct Bundle {
@@ -52,6 +56,7 @@ struct Approach {
     cost: f64,
     /// The length in lanes, this one counting from its start.
     in_lanes: f64,
+    is_clear: OnceCell<bool>,
 }
 
 impl Lane {
@@ -102,11 +107,11 @@ impl Lane {
         let (mut approaches, mut length_so_far, mut in_lanes) = (Vec::new(), 0.0, 0.0);
         for (index, &from) in points[..points.len() - 1].iter().enumerate() {
             let (foot, aside) = (self.station(from), self.distance(from));
-            // At once, at 45° or square; or where the lane begins, on the outside or the inside of a bend.
-            let mitres =
-                [-MITRE, MITRE].map(|share| share * pitch.f64()).into_iter().filter(|&at| at > foot && aside > IN_LANE);
+            // At once, at 45° or square; or where the lane begins, on the outside or the inside of a bend, or past a pad.
+            let starts = [-MITRE * pitch.f64(), MITRE * pitch.f64(), PAST_PAD];
+            let starts = starts.into_iter().filter(|&at| at > foot && aside > IN_LANE);
             let at_once = [foot + aside].into_iter().chain((aside > IN_LANE).then_some(foot));
-            for station in at_once.chain(mitres).filter(|&at| at < self.length) {
+            for station in at_once.chain(starts).filter(|&at| at < self.length) {
                 let entry = if aside > IN_LANE { self.at(station) } else { from };
                 let corners = corners_between(from, entry);
                 for &corner in &corners[..1 + usize::from(corners[0] != corners[1])] {
@@ -120,6 +125,7 @@ impl Lane {
                         length: length_so_far + from.distance(corner) + corner.distance(entry) - station,
                         cost: looks::line(line, [Some(meeting), None]) - station,
                         in_lanes: in_lanes - station.max(0.0),
+                        is_clear: OnceCell::new(),
                     });
                 }
             }
@@ -195,7 +201,11 @@ fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, p
         looks::line(points.iter().copied(), ends.each_ref().map(Some)) - length_in(lanes, points) * pull.worth
     };
     let present = cost(points);
-    hopeful.into_iter().take(LANE_TRIES).find_map(|(_, head, tail)| {
+    let is_clear = |way: &Approach, points: &[Point]| {
+        *way.is_clear.get_or_init(|| sketch.is_clear(run, &[points[way.kept - 1], way.corner, way.entry]))
+    };
+    let open = hopeful.into_iter().filter(|(_, head, tail)| is_clear(head, points) && is_clear(tail, &backwards));
+    open.take(LANE_TRIES).find_map(|(_, head, tail)| {
         let (first, last) = (head.kept - 1, points.len() - tail.kept);
         let line = [points[first], head.corner, head.entry, tail.entry, tail.corner, points[last]];
         let new = simplified(points[..first].iter().chain(&line).chain(&points[last + 1..]).copied(), Nm(4));

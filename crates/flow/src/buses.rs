@@ -7,7 +7,7 @@ use copperwave_core::params::tidy::COMFORT;
 use copperwave_core::state::Router;
 
 /// A bus is drawn together only where that costs next to no length.
-const PULL: Pull = Pull { worth: 0.4, detour: 0.08, margin: Nm::from_um(2500) };
+const PULL: Pull = Pull { worth: 0.4, detour: 0.08, margin: Nm::from_um(2500), late_entry: None };
 
 pub fn comb(router: &mut Router, intent: &Intent) {
     // Nets that may need meanders must keep the room round them.

@@ -44,7 +44,7 @@ const REFERENCE_SHARE: f64 = 0.5;
 const MATCHED_VIA: Nm = Nm::from_um(8000);
 
 /// The single tracks of a pair go some way to run side by side.
-const PULL: Pull = Pull { worth: 2.0, detour: 0.5, margin: Nm::from_um(6000) };
+const PULL: Pull = Pull { worth: 2.0, detour: 0.5, margin: Nm::from_um(6000), late_entry: Some(Nm::from_um(1300)) };
 
 pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     for net in intent.matched.iter().flat_map(|group| group.nets(board)) {

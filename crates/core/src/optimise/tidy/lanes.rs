@@ -18,9 +18,6 @@ const IN_LANE: f64 = 2000.0;
 /// How much longer a lane is at a bend of 45°, as a share of its distance from the track that marks it out.
 const MITRE: f64 = std::f64::consts::SQRT_2 - 1.0;
 
-/// In nanometres: how far into a lane a pad of its leader may stand.
-const PAST_PAD: f64 = 1_300_000.0;
-
 /// Nets that are to run side by side. Each follows those before it.
 pub struct Bundle {
     pub nets: Vec<NetId>,
@@ -35,6 +32,8 @@ pub struct Pull {
     pub detour: f64,
     /// A run looks for lanes this far beyond its own box.
     pub margin: Nm,
+    /// It may also enter a lane this far in, past a pad of the leader.
+    pub late_entry: Option<Nm>,
 }
 
 #[derive(Clone, Copy)]
@@ -101,15 +100,16 @@ impl Lane {
     }
 
     /// `points` start at the end of the run that `meeting` is at.
-    fn approaches(self, points: &[Point], meeting: &Meeting, lanes: &[Self], pitch: Nm) -> Vec<Approach> {
+    fn approaches(self, points: &[Point], meeting: &Meeting, lanes: &[Self], pitch: Nm, pull: Pull) -> Vec<Approach> {
         /// A stretch of the lane, so that the turn into it is counted.
         const ONWARD: f64 = 1e6;
         let (mut approaches, mut length_so_far, mut in_lanes) = (Vec::new(), 0.0, 0.0);
         for (index, &from) in points[..points.len() - 1].iter().enumerate() {
             let (foot, aside) = (self.station(from), self.distance(from));
             // At once, at 45° or square; or where the lane begins, on the outside or the inside of a bend, or past a pad.
-            let starts = [-MITRE * pitch.f64(), MITRE * pitch.f64(), PAST_PAD];
-            let starts = starts.into_iter().filter(|&at| at > foot && aside > IN_LANE);
+            let starts =
+                [-MITRE, MITRE].map(|share| share * pitch.f64()).into_iter().chain(pull.late_entry.map(Nm::f64));
+            let starts = starts.filter(|&at| at > foot && aside > IN_LANE);
             let at_once = [foot + aside].into_iter().chain((aside > IN_LANE).then_some(foot));
             for station in at_once.chain(starts).filter(|&at| at < self.length) {
                 let entry = if aside > IN_LANE { self.at(station) } else { from };
@@ -182,8 +182,8 @@ fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, p
     let points = &sketch.runs[run].points;
     let backwards: Vec<_> = points.iter().rev().copied().collect();
     let ends = [0, 1].map(|end| sketch.meeting(Leg { run, end }));
-    let heads = lane.approaches(points, &ends[0], lanes, pitch);
-    let tails = lane.reversed().approaches(&backwards, &ends[1], lanes, pitch);
+    let heads = lane.approaches(points, &ends[0], lanes, pitch, pull);
+    let tails = lane.reversed().approaches(&backwards, &ends[1], lanes, pitch, pull);
     let (old_length, old_in_lanes) = (length(points), length_in(lanes, points));
 
     let mut hopeful = Vec::new();

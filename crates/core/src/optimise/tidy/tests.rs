@@ -133,7 +133,7 @@ fn a_net_takes_the_lane_beside_its_leader_at_no_cost_in_length() {
         &[Bundle {
             nets: vec![a, b],
             gap: Nm::from_um(300),
-            pull: Pull { worth: 0.4, detour: 0.08, margin: Nm::from_um(2500) },
+            pull: Pull { worth: 0.4, detour: 0.08, margin: Nm::from_um(2500), late_entry: None },
         }],
     );
 

@@ -10,7 +10,7 @@ use copperwave_grid::Node;
 
 use super::flood::{FLOOD_RANGE, Flood};
 use super::{BlockField, BreadthFirst, Field, LeastCost, Path, Search, Status};
-use crate::params::wave::{GOOD_MEETING, HEAD_START, HEAD_START_PER_STEP, LONGEST_TURN, SHORTEST_TURN, WORK_PER_BLOCK};
+use crate::params::wave::{GOOD_MEETING, HEAD_START, HEAD_START_PER_STEP, LARGE_FLOOD, LONGEST_TURN, SHORTEST_TURN, WORK_PER_BLOCK};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WaveKind {
@@ -83,7 +83,7 @@ impl Waves {
             let mut flood = floods().pop().unwrap_or_default();
             let path = flood.find(searches, ends, &stop);
             work = ends.work() + flood.turns() * WORK_PER_BLOCK;
-            floods().push(flood);
+            floods().extend((flood.turns() < LARGE_FLOOD).then_some(flood));
             if path.is_some() || searches[0].limit < FLOOD_RANGE || stop() {
                 return (path, work);
             }

@@ -3,7 +3,7 @@
 mod stubs;
 
 use copperwave_board::rules::{Constraint, Item};
-use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, Track};
+use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, Shape, Track};
 use copperwave_geometry::{heading, is_between};
 use copperwave_layout::{FillIndex, Layout, Owner, Role};
 use rayon::prelude::*;
@@ -199,17 +199,18 @@ impl Sheet<'_> {
         }
         self.tracks[stem.index] = Track { start: foot, ..stem.track };
         let tip = Track { end: foot, ..stem.track };
-        self.tracks.extend((!is_corner || self.joins_more(tip)).then_some(tip));
+        self.tracks.extend((!is_corner || self.joins_more(tip, &[])).then_some(tip));
         true
     }
 
-    /// Whether a track touches a fill of its net, a via, or copper that was there before.
-    fn joins_more(&self, track: Track) -> bool {
+    /// Whether a track touches a fill of its net, or reaches further than `others` into a via or copper that was there before.
+    fn joins_more(&self, track: Track, others: &[Shape]) -> bool {
         let shape = Copper::Track(track).shape();
         self.own_fills(track).any(|fill| fill.region.gap(&shape) <= 0.0)
             || self.layout.any_near(shape.bounds(), LayerSet::only(track.layer), |part| {
                 let is_new_track = matches!(part.owner, Owner::Added(_)) && part.layers.len() == 1;
-                part.net == track.net && !is_new_track && part.shape.gap(&shape) <= 0.0
+                let is_deepest = |gap: f64| gap <= 0.0 && others.iter().all(|other| part.shape.gap(other) > gap);
+                part.net == track.net && !is_new_track && is_deepest(part.shape.gap(&shape))
             })
     }
 
@@ -313,6 +314,22 @@ mod tests {
         let ends = Vec::from_iter(lines.iter().flatten());
         let is_loose = |end: &&&(f64, f64)| ends.iter().filter(|other| other == end).count() == 1;
         assert!(ends.iter().filter(is_loose).all(|end| end.0 == 2.0), "{lines:?}");
+    }
+
+    #[test]
+    fn a_stub_goes_although_its_root_grazes_a_pad() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/pogo.kicad_pcb");
+        let board = copperwave_import::load(path.as_ref()).unwrap().board;
+        let (layout, pad) = (Layout::new(&board), board.pads.iter().find(|pad| pad.net.is_some()).unwrap());
+        let (copper, width) = (&pad.copper[0], Nm::from_um(200));
+        let (layer, rim) = (copper.layers.iter().next().unwrap(), copper.shapes[0].bounds().max.x);
+        let root = Point::new(rim + width.0 / 4, pad.position.y);
+        let to = |end: Point| Track::straight(pad.net.unwrap(), layer, root, end, width);
+        let stays = vec![to(pad.position), to(root + Point::from_mm(0.0, 2.0))];
+        let tracks = [stays.clone(), vec![to(root + Point::from_mm(0.09, 0.0))]].concat();
+        let mut sheet = Sheet { layout: &layout, fills: &[], tracks };
+        sheet.drop_stubs(&[root]);
+        assert_eq!(sheet.tracks, stays);
     }
 
     #[test]

@@ -53,7 +53,7 @@ impl Sheet<'_> {
                 joined.union(one, other);
             }
         }
-        (1..near.len()).all(|other| joined.equiv(0, other)) && !self.joins_more(self.tracks[index])
+        (1..near.len()).all(|other| joined.equiv(0, other)) && !self.joins_more(self.tracks[index], &near)
     }
 
     /// Whether KiCad takes an end of a spare track to be loose.

@@ -28,8 +28,19 @@ pub struct BlockPrices {
     pub plain: Block,
     /// Its rims, by [`rim_index`].
     pub rims: [i16x8; 4],
-    /// By direction. Those to the south and north are in rows.
-    steps: [Block; 8],
+    /// By direction: where its [`Steps`] are kept. Most blocks bar no heading, and their directions share three.
+    pub steps: [u32; 8],
+}
+
+/// The prices of the steps into a block's cells, by direction. Those to the south and north are in rows.
+pub struct Steps<'s>(pub [&'s Block; 8]);
+
+/// The cheapest surcharges that were offered for the cells of a block.
+pub struct Offers {
+    straight: Block,
+    diagonal: Block,
+    /// By direction, once an offer has barred a heading.
+    barred: Option<[Block; 8]>,
 }
 
 /// The best that has reached the cells of a block.
@@ -71,56 +82,91 @@ pub fn shifted_back(vector: i16x8, last: i16) -> i16x8 {
 }
 
 impl BlockPrices {
-    pub const FREE: Self = Self::all(0);
-    pub const CLOSED: Self = Self::all(UTMOST);
+    pub const FREE: Self = Self::of_vias([i16x8::ZERO; BLOCK]);
 
-    const fn all(price: i16) -> Self {
-        let lanes = i16x8::splat(price);
-        Self { plain: [lanes; BLOCK], rims: [lanes; 4], steps: [[lanes; BLOCK]; 8] }
+    pub const fn of_vias(plain: Block) -> Self {
+        Self { plain, rims: [i16x8::ZERO; 4], steps: [0; 8] }
     }
+}
+
+impl Offers {
+    pub const NONE: Self = {
+        let closed = [i16x8::splat(UTMOST); BLOCK];
+        Self { straight: closed, diagonal: closed, barred: None }
+    };
 
     /// Lets the cells be entered at these surcharges, on the headings that are not barred, where that is cheaper.
     #[inline(always)]
     pub fn offer(&mut self, surcharges: &Columns<u16x8>, bars: &Columns<u16x8>, outside: &Block) {
         // The square root of two less one, out of 65,536.
         const DIAGONAL_EXTRA: u16x8 = u16x8::splat(13 << 11);
+        if self.barred.is_none() && bars.iter().fold(u16x8::ZERO, |all, &bars| all | bars) != u16x8::ZERO {
+            self.barred = Some(self.by_direction());
+        }
         for column in 0..BLOCK {
             let halved = surcharges[column].saturating_add(u16x8::ONE) >> 1u32;
             let straight = halved.cast_signed() | outside[column];
             let diagonal = straight.saturating_add(halved.mul_keep_high(DIAGONAL_EXTRA).cast_signed());
-            self.plain[column] = self.plain[column].min(straight);
-            for (direction, steps) in self.steps.iter_mut().enumerate() {
+            self.straight[column] = self.straight[column].min(straight);
+            self.diagonal[column] = self.diagonal[column].min(diagonal);
+            let Some(by_direction) = &mut self.barred else { continue };
+            for (direction, steps) in by_direction.iter_mut().enumerate() {
                 let barred = ((bars[column] << (15 - direction as u32)).cast_signed() >> 15u32) & i16x8::splat(UTMOST);
                 steps[column] = steps[column].min(barred | if direction % 2 == 0 { straight } else { diagonal });
             }
         }
     }
 
-    /// After the last offer: adds what each step costs wherever it is made.
-    pub fn finish(&mut self, steps: [i16; 8]) {
-        for (block, step) in self.steps.iter_mut().zip(steps) {
-            block.iter_mut().for_each(|column| *column = column.saturating_add(i16x8::splat(step)));
-        }
-        [SOUTH, NORTH].into_iter().for_each(|way| self.steps[way] = i16x8::transpose(self.steps[way]));
-        self.rims = rims(&self.plain, &i16x8::transpose(self.plain));
+    #[inline(always)]
+    fn by_direction(&self) -> [Block; 8] {
+        let (straight, diagonal) = (self.straight, self.diagonal);
+        [straight, diagonal, straight, diagonal, straight, diagonal, straight, diagonal]
     }
 
-    pub fn step(&self, direction: usize, column: usize, row: usize) -> i16 {
+    /// Adds what each step costs wherever it is made, and puts the sums in `kept`.
+    #[inline(always)]
+    pub fn finish(&self, steps: [i16; 8], kept: &mut Vec<Block>) -> BlockPrices {
+        const SHARED: [u32; 8] = [0, 1, 2, 1, 0, 1, 2, 1];
+        let (first, rows) = (kept.len() as u32, i16x8::transpose(self.straight));
+        let mut keep = |mut block: Block, step: i16| {
+            block.iter_mut().for_each(|column| *column = column.saturating_add(i16x8::splat(step)));
+            kept.push(block);
+        };
+        let is_even = (0..8).all(|direction| steps[direction] == steps[SHARED[direction] as usize]);
+        let places = if self.barred.is_none() && is_even {
+            keep(self.straight, steps[EAST]);
+            keep(self.diagonal, steps[EAST + 1]);
+            keep(rows, steps[SOUTH]);
+            SHARED
+        } else {
+            for (direction, &step) in steps.iter().enumerate() {
+                let even = if direction % 2 == 0 { &self.straight } else { &self.diagonal };
+                let block = *self.barred.as_ref().map_or(even, |barred| &barred[direction]);
+                keep(if matches!(direction, SOUTH | NORTH) { i16x8::transpose(block) } else { block }, step);
+            }
+            [0, 1, 2, 3, 4, 5, 6, 7]
+        };
+        BlockPrices { plain: self.straight, rims: rims(&self.straight, &rows), steps: places.map(|at| first + at) }
+    }
+}
+
+impl Steps<'_> {
+    pub fn price(&self, direction: usize, column: usize, row: usize) -> i16 {
         let (vector, lane) = if matches!(direction, SOUTH | NORTH) { (row, column) } else { (column, row) };
-        self.steps[direction][vector].as_array()[lane]
+        self.0[direction][vector].as_array()[lane]
     }
 }
 
 impl Merits {
     /// Sweeps the block in all four directions until no cell gets better.
-    pub fn flood(&mut self, prices: &BlockPrices, halo: &Halo) {
+    pub fn flood(&mut self, Steps(steps): &Steps, halo: &Halo) {
         let padded = |(first, row, last): (i16, i16x8, i16)| {
             let mut cells = [first; BLOCK + 2];
             cells[1..=BLOCK].copy_from_slice(row.as_array());
             cells[BLOCK + 1] = last;
             cells
         };
-        let (north, south, steps) = (padded(halo.north), padded(halo.south), &prices.steps);
+        let (north, south) = (padded(halo.north), padded(halo.south));
         let mut columns = self.cells;
         loop {
             let before = columns;

@@ -15,9 +15,9 @@ use copperwave_grid::{BLOCK, Columns, DIRECTIONS, Node, Window};
 use wide::{i16x8, u16x8};
 
 use self::block::{
-    Block, EAST, Halo, NORTH, SOUTH, UNIT, UTMOST, WEST, in_units, rim_index, shifted_back, shifted_on, worthwhile,
+    Block, BlockPrices, EAST, Halo, NORTH, Offers, SOUTH, UNIT, UTMOST, WEST, in_units, rim_index, shifted_back, shifted_on, worthwhile,
 };
-use self::sheet::{Place, Sheet};
+use self::sheet::{Place, Sheet, steps_of};
 use self::trace::Trace;
 use super::{BLOCKED, Ends, Field, NO_HEADING, Path, Port, Search};
 use crate::params::wave::{BLOCKS_PER_LOOK, GOOD_MEETING, SLIGHT_GAIN};
@@ -147,16 +147,17 @@ impl<F: BlockField> Run<'_, F> {
     #[inline(never)]
     fn price(&mut self, place: Place, first: Node) {
         let Search { field, moves, size, window, .. } = *self.searches[0];
-        let (outside, prices) = (outside(window, first), self.flood.sheet.add_prices(place));
+        let (outside, sheet) = (outside(window, first), &mut self.flood.sheet);
         if first.layer == self.via_layer {
             let (surcharges, via) =
                 (field.via_block(size.site(first)), u16x8::splat(moves.via.min(FLOOD_RANGE) as u16));
             let whole =
                 |column: usize| (surcharges[column].saturating_add(via) >> 1u32).cast_signed() | outside[column];
-            prices.plain = std::array::from_fn(whole);
+            sheet.set_prices(place, BlockPrices::of_vias(std::array::from_fn(whole)));
         } else {
-            field.enter_block(size.index(first), |surcharges, bars| prices.offer(surcharges, bars, &outside));
-            prices.finish(moves.steps[first.layer.index()].map(in_units));
+            let mut offers = Offers::NONE;
+            field.enter_block(size.index(first), |surcharges, bars| offers.offer(surcharges, bars, &outside));
+            sheet.accept(place, &offers, moves.steps[first.layer.index()].map(in_units));
         }
     }
 
@@ -183,11 +184,11 @@ impl<F: BlockField> Run<'_, F> {
             ),
         };
         let vias = sheet.merits(wave, via_place).cells;
-        let (merits, prices) = sheet.for_flooding(wave, place);
+        let (merits, prices, steps) = sheet.for_flooding(wave, place);
         let old_rims = merits.rims;
         (0..BLOCK)
             .for_each(|column| merits.cells[column] = merits.cells[column].max(vias[column] - prices.plain[column]));
-        merits.flood(prices, &halo);
+        merits.flood(&steps_of(prices, steps), &halo);
         let (cells, rims, moves) = (merits.cells, merits.rims, self.searches[wave].moves);
         self.offer_around(wave, (place, first), &std::array::from_fn(|side| worthwhile(rims[side], old_rims[side], 0)));
         if moves.via < BLOCKED && moves.layers.len() > 1 {
@@ -254,7 +255,7 @@ impl<F: BlockField> Run<'_, F> {
             let cells = &sheet.merits(wave, sheet.place(Node { layer, ..first })).cells;
             (0..BLOCK).for_each(|column| best[column] = best[column].max(cells[column]));
         }
-        let (merits, prices) = sheet.for_flooding(wave, place);
+        let (merits, prices, _) = sheet.for_flooding(wave, place);
         let cells = std::array::from_fn(|column| (best[column] - prices.plain[column]).max(i16x8::ZERO));
         merits.cells = cells;
         for first in layers.iter().map(|layer| Node { layer, ..first }) {

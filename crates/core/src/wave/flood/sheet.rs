@@ -3,7 +3,7 @@
 use copperwave_board::LayerId;
 use copperwave_grid::{BLOCK, Node, Window};
 
-use super::block::{BlockPrices, Merits};
+use super::block::{Block, BlockPrices, Merits, Offers, Steps};
 
 /// The number of a block within its [`Sheet`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,13 +27,14 @@ pub struct Sheet {
     down: usize,
     slots: Vec<Slot>,
     prices: Vec<BlockPrices>,
+    steps: Vec<Block>,
     merits: Vec<Merits>,
 }
 
 impl Default for Sheet {
     fn default() -> Self {
         let (prices, merits) = (vec![BlockPrices::FREE], vec![Merits::default()]);
-        Self { origin: (0, 0), across: 0, down: 0, slots: Vec::new(), prices, merits }
+        Self { origin: (0, 0), across: 0, down: 0, slots: Vec::new(), prices, steps: Vec::new(), merits }
     }
 }
 
@@ -46,6 +47,7 @@ impl Sheet {
         self.slots.clear();
         self.slots.resize(self.across * self.down * (layers + 1), Slot::default());
         self.prices.truncate(1);
+        self.steps.clear();
         self.merits.truncate(1);
     }
 
@@ -80,12 +82,22 @@ impl Sheet {
         self.slots[place.0 as usize].prices != 0
     }
 
-    /// Closed to all moves at first.
-    pub fn add_prices(&mut self, place: Place) -> &mut BlockPrices {
-        let index = self.prices.len();
-        self.slots[place.0 as usize].prices = index as u32;
-        self.prices.push(BlockPrices::CLOSED);
-        &mut self.prices[index]
+    #[inline(always)]
+    pub fn set_prices(&mut self, place: Place, prices: BlockPrices) {
+        self.slots[place.0 as usize].prices = self.prices.len() as u32;
+        self.prices.push(prices);
+    }
+
+    /// For a block on a layer. `steps` are what each step costs wherever it is made.
+    #[inline(always)]
+    pub fn accept(&mut self, place: Place, offers: &Offers, steps: [i16; 8]) {
+        let prices = offers.finish(steps, &mut self.steps);
+        self.set_prices(place, prices);
+    }
+
+    /// Invariant: the block is on a layer, and priced.
+    pub fn steps(&self, place: Place) -> Steps<'_> {
+        steps_of(self.prices(place), &self.steps)
     }
 
     #[inline(always)]
@@ -98,13 +110,13 @@ impl Sheet {
     }
 
     #[inline]
-    pub fn for_flooding(&mut self, wave: usize, place: Place) -> (&mut Merits, &BlockPrices) {
+    pub fn for_flooding(&mut self, wave: usize, place: Place) -> (&mut Merits, &BlockPrices, &[Block]) {
         let slot = &mut self.slots[place.0 as usize];
         if slot.merits[wave] == 0 {
             slot.merits[wave] = self.merits.len() as u32;
             self.merits.push(Merits::default());
         }
-        (&mut self.merits[slot.merits[wave] as usize], &self.prices[slot.prices as usize])
+        (&mut self.merits[slot.merits[wave] as usize], &self.prices[slot.prices as usize], &self.steps)
     }
 
     /// Returns whether the block was not queued as early.
@@ -124,4 +136,9 @@ impl Sheet {
         *queued = if is_due { 0 } else { *queued };
         is_due
     }
+}
+
+#[inline(always)]
+pub fn steps_of<'s>(prices: &BlockPrices, kept: &'s [Block]) -> Steps<'s> {
+    Steps(prices.steps.map(|index| &kept[index as usize]))
 }

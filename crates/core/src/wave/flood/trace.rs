@@ -41,12 +41,12 @@ impl Trace<'_> {
     /// `None` where no move explains the cell's merit, which is where the wave started.
     fn before(&self, node: Node, heading: usize) -> Option<(Node, usize)> {
         let place = Some(self.sheet.place(node)).filter(|&place| self.sheet.is_priced(place))?;
-        let (prices, own) = (self.sheet.prices(place), self.merit(node));
+        let (prices, steps, own) = (self.sheet.prices(place), self.sheet.steps(place), self.merit(node));
         let by_via = self.merit(Node { layer: self.via_layer, ..node }) - lane(&prices.plain, node);
         let (mut is_explained, mut best) = (by_via >= own, (if by_via >= own { by_via } else { i32::MIN }, NO_HEADING));
         for direction in 0..8 {
             let there = self.merit(node.stepped(direction ^ 4));
-            let price = prices.step(direction, usize::from(node.column) % BLOCK, usize::from(node.row) % BLOCK);
+            let price = steps.price(direction, usize::from(node.column) % BLOCK, usize::from(node.row) % BLOCK);
             let (offer, eighths) = (there - i32::from(price), heading.abs_diff(direction));
             let bend = self.moves.bends.get(eighths.min(8 - eighths)).map_or(HAIRPIN, |&bend| bend);
             let bend = if heading == NO_HEADING { 0 } else { (bend / UNIT) as i32 };

@@ -10,11 +10,11 @@ use copperwave_board::{Copper, NetId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::conflicts::{conflict_cells, rival};
+use crate::conflicts::{ConflictGraph, conflict_cells, rival};
 use crate::connect::{Bounds, connect};
 use crate::cost::Prices;
 use crate::net::{BranchId, Branches, Graph, Relaxations, is_pinned};
-use crate::params::legalise::{FAULT_HISTORY, HASTY_VIA, HASTY_WEIGHT, TRIES};
+use crate::params::legalise::{BARGING_HISTORY, BARGING_OVERLAP, FAULT_HISTORY, HASTY_VIA, HASTY_WEIGHT, TRIES};
 use crate::state::Router;
 
 type Branch = (NetId, BranchId);
@@ -107,7 +107,7 @@ pub fn fill_in(router: &mut Router, order: &[NetId], prices: &Prices) {
             let view = router.view(&[net]);
             let attempt = connect(view, view.plan().net(net), before.clone(), &prices, Bounds::UNLIMITED);
             router.commit(net, attempt);
-            if !rip_up_faults(router, net) {
+            if !rip_up_faults(router, net, FAULT_HISTORY) {
                 break;
             }
             if router.net(net).missing >= router.plan().net(net).missing(&before) {
@@ -131,11 +131,43 @@ pub fn salvage(router: &mut Router, mut order: Vec<NetId>) {
             );
         }
         fill_in(router, &order, &prices);
+        barge_in(router, &order, &prices, u64::MAX);
     });
 }
 
-/// Rips up a net's branches that break a rule. Returns whether there were any.
-fn rip_up_faults(router: &mut Router, net: NetId) -> bool {
+/// Lets each open net take its way from others, which look for new ones, until the router's work reaches `last_work`.
+/// What is legal stays legal, and no more is open afterwards.
+pub fn barge_in(router: &mut Router, order: &[NetId], prices: &Prices, last_work: u64) {
+    let mut nets = if router.process().is_none() { order.to_vec() } else { Vec::new() };
+    for _ in 0..TRIES {
+        nets.retain(|&net| {
+            let is_due = router.net(net).missing > 0 && router.work() < last_work && !router.clock().has_run_out();
+            is_due && barge(router, net, prices)
+        });
+    }
+}
+
+/// Returns whether the net has a way across others at all.
+fn barge(router: &mut Router, net: NetId, prices: &Prices) -> bool {
+    // Other copper may yet make a provisional net's connection, so that is no reason to open another's.
+    let certain = |router: &Router| -> usize {
+        router.plan().routed().filter(|plan| !plan.is_provisional).map(|plan| router.net(plan.net).missing).sum()
+    };
+    let (view, across) = (router.view(&[net]), Prices { overlap: Some(BARGING_OVERLAP), ..*prices });
+    let attempt = connect(view, view.plan().net(net), view.wiring(net).clone(), &across, Bounds::UNLIMITED);
+    let (has_way, before) = (attempt.missing < router.net(net).missing, (router.missing(), certain(router)));
+    router.transaction(|router| {
+        router.commit(net, attempt);
+        let rivals = Vec::from_iter(ConflictGraph::of(router, &[net]).nets().into_iter().filter(|&it| it != net));
+        rivals.iter().chain([&net]).for_each(|&net| _ = rip_up_faults(router, net, BARGING_HISTORY));
+        fill_in(router, &rivals, prices);
+        router.missing() < before.0 && certain(router) <= before.1
+    });
+    has_way
+}
+
+/// Rips up a net's branches that break a rule, and makes those places dearer. Returns whether there were any.
+fn rip_up_faults(router: &mut Router, net: NetId, history: u32) -> bool {
     let wiring = router.wiring(net);
     let (mut faulty, mut cells) = (Vec::new(), Vec::new());
     for (index, obstruction) in router.conflicts(net) {
@@ -143,6 +175,6 @@ fn rip_up_faults(router: &mut Router, net: NetId) -> bool {
         conflict_cells(router, &wiring.copper[index], &obstruction, &mut cells);
     }
     router.rewire(net, wiring.without_branches_of(faulty.iter().copied()));
-    router.add_history(&cells, FAULT_HISTORY);
+    router.add_history(&cells, history);
     !faulty.is_empty()
 }

@@ -236,7 +236,7 @@ pub mod schedule {
     use super::Nm;
 
     /// The factor by which the price of overlapping rises in a round: at first, and how much more at most.
-    pub const FIRST_GROWTH: f64 = 1.12;
+    pub const FIRST_GROWTH: f64 = 1.18;
     pub const MOST_EXTRA_GROWTH: f64 = 0.3;
 
     /// The share of a via's price that each try takes off at most, and the least that a via is ever worth.
@@ -348,6 +348,11 @@ pub mod legalise {
     pub const TRIES: usize = 3;
     pub const FAULT_HISTORY: u32 = 800;
 
+    /// The surcharge for a step across other nets, for a net that has no other way and takes theirs, and the history that
+    /// sends its next try elsewhere.
+    pub const BARGING_OVERLAP: u32 = 100;
+    pub const BARGING_HISTORY: u32 = 30;
+
     /// Once the time is up, any way will do that is found quickly: what a via is then worth, and the heuristic weight.
     pub const HASTY_VIA: Nm = Nm::from_um(2500);
     pub const HASTY_WEIGHT: f64 = 2.5;
@@ -369,6 +374,9 @@ pub mod strategy {
     /// gets a quarter of it.
     pub const IDLE_WORK_EACH: u64 = 800_000;
     pub const MOST_IDLE_WORK: u64 = 400_000_000;
+
+    /// What is open when the climb ends may add one part in so many to the work, in taking its way from others.
+    pub const BARGING_SHARE: u64 = 4;
 
     /// After a restart, the surcharge for a step across the grain, and how many times cheaper vias are. A crowded board
     /// needs orderly layers more than it needs few vias.
@@ -410,6 +418,10 @@ pub mod polish {
 
     /// Nor is a shorter stub from a pad down to a fill.
     pub const LONGEST_DOG_BONE: Nm = Nm::from_um(1500);
+
+    /// Each rip-up goes over all of its net's copper. A huge net tries only its worst branches: as many as keep these visits
+    /// under this.
+    pub const MOST_COPPER_VISITS: usize = 250_000;
 
     /// Neighbouring rip-ups get in each other's way, so only two in this many are tried at once, up to a limit.
     pub const RIP_UPS_PER_TWO: usize = 7;

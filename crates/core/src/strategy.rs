@@ -6,11 +6,11 @@ mod tests;
 use copperwave_board::{NetId, Nm};
 
 use crate::cost::Prices;
-use crate::legalise::{fill_in, rip_up_conflicts, salvage};
+use crate::legalise::{barge_in, fill_in, rip_up_conflicts, salvage};
 use crate::negotiate::{Negotiation, Participant, Terms};
 use crate::net::Relaxations;
 use crate::params::strategy::{
-    CROWDED, IDLE_WORK_EACH, MOST_IDLE_WORK, RESTART_CROSS_GRAIN, RESTART_VIA_DIVISOR, USUAL_FINENESS,
+    BARGING_SHARE, CROWDED, IDLE_WORK_EACH, MOST_IDLE_WORK, RESTART_CROSS_GRAIN, RESTART_VIA_DIVISOR, USUAL_FINENESS,
 };
 use crate::state::{Checkpoint, Router};
 
@@ -139,6 +139,7 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
     if let Some((_, checkpoint)) = climb.best {
         router.restore(&checkpoint);
     }
+    barge_in(router, &order(router, 0), &Prices::FIRST, router.work() + router.work() / BARGING_SHARE);
 }
 
 impl Climb<'_, '_, '_> {

@@ -2,7 +2,8 @@
 
 use copperwave_board::{LayerSet, Nm, Point, Rect, Shape};
 
-const SMALLEST_BIN: Nm = Nm::from_um(1600);
+/// About 2 mm. A side is a power of two, so that a bin is found without dividing.
+const SMALLEST_BIN: i64 = 1 << 21;
 const MOST_BINS_PER_SIDE: i64 = 400;
 const FARTHEST: i64 = i32::MAX as i64;
 
@@ -25,7 +26,7 @@ pub struct Moment(pub u32);
 #[derive(Clone, Debug)]
 pub struct Bins {
     origin: Point,
-    side: i64,
+    side_bits: u32,
     columns: i64,
     rows: i64,
     /// Invariant: each is in the order of insertion.
@@ -59,11 +60,11 @@ fn turned(points: impl IntoIterator<Item = Point>, margin: Nm) -> Rect {
 impl Bins {
     /// Entries outside `area` fall into its border bins.
     pub fn new(area: Rect) -> Self {
-        let side = SMALLEST_BIN.max(area.width().max(area.height()) / MOST_BINS_PER_SIDE).0;
-        let (columns, rows) = (area.width().0 / side + 1, area.height().0 / side + 1);
+        let side_bits = SMALLEST_BIN.max(area.width().max(area.height()).0 * 2 / MOST_BINS_PER_SIDE).ilog2();
+        let (columns, rows) = ((area.width().0 >> side_bits) + 1, (area.height().0 >> side_bits) + 1);
         Self {
             origin: area.min,
-            side,
+            side_bits,
             columns,
             rows,
             bins: vec![Vec::new(); (columns * rows) as usize],
@@ -78,7 +79,7 @@ impl Bins {
     #[inline]
     fn bin_of(&self, point: Point) -> (i64, i64) {
         let offset = point - self.origin;
-        ((offset.x / self.side).clamp(0, self.columns - 1), (offset.y / self.side).clamp(0, self.rows - 1))
+        ((offset.x >> self.side_bits).clamp(0, self.columns - 1), (offset.y >> self.side_bits).clamp(0, self.rows - 1))
     }
 
     fn bins_under(&self, rect: Rect) -> impl Iterator<Item = usize> + use<> {
@@ -133,9 +134,9 @@ impl Bins {
         let most = utmost(rect);
         for row in top..=bottom {
             // An entry is offered in the first bin that it shares with the query.
-            let row_start = if row == top { i64::MIN } else { self.origin.y + row * self.side };
+            let row_start = if row == top { i64::MIN } else { self.origin.y + (row << self.side_bits) };
             for column in left..=right {
-                let column_start = if column == left { i64::MIN } else { self.origin.x + column * self.side };
+                let column_start = if column == left { i64::MIN } else { self.origin.x + (column << self.side_bits) };
                 let bin = &self.bins[(row * self.columns + column) as usize];
                 let last_old = (since.0 > 0).then(|| bin.iter().rposition(|slot| slot.inserted <= since)).flatten();
                 for slot in &bin[last_old.map_or(0, |last| last + 1)..] {

@@ -14,7 +14,7 @@ use crate::optimise::{Proposal, improve_by_search};
 use crate::params::STEP;
 use crate::params::connect::SHORT_HAUL;
 use crate::params::polish::{
-    CROWDED_VIA, DIRECT_FACTOR, DIRECT_SLACK, LONGEST_DOG_BONE, MARGIN, MARGIN_AMONG_FILLS, MOST_AT_ONCE, NECK_FACTOR,
+    CROWDED_VIA, DIRECT_FACTOR, DIRECT_SLACK, LONGEST_DOG_BONE, MARGIN, MOST_COPPER_VISITS, MARGIN_AMONG_FILLS, MOST_AT_ONCE, NECK_FACTOR,
     NETS_PER_CHANGE, PASSES, RIP_UPS_PER_TWO, SEGMENT, SMALL_TREE, WORTHWHILE,
 };
 use crate::state::{Router, View};
@@ -25,6 +25,8 @@ struct RipUp {
     first: Copper,
     is_whole: bool,
     focus: Option<Rect>,
+    /// What it costs beyond a straight track, in nanometres.
+    excess: f64,
 }
 
 pub fn polish(router: &mut Router, nets: &[NetId]) {
@@ -129,9 +131,16 @@ fn rip_ups(router: &Router, plan: &NetPlan, wiring: &Wiring) -> VecDeque<RipUp> 
             false => price < straight * (DIRECT_FACTOR + lightness) + DIRECT_SLACK,
         };
         let is_whole = part.len() == wiring.copper.len();
-        (!is_direct).then_some(RipUp { first: part[0], is_whole, focus: among_fills.then_some(area) })
+        let excess = price - straight;
+        (!is_direct).then_some(RipUp { first: part[0], is_whole, focus: among_fills.then_some(area), excess })
     };
-    parts.into_iter().filter_map(rip_up).collect()
+    let mut rip_ups: Vec<_> = parts.into_iter().filter_map(rip_up).collect();
+    let most = MOST_COPPER_VISITS / wiring.copper.len().max(1);
+    if rip_ups.len() > most {
+        rip_ups.sort_by(|one, other| other.excess.total_cmp(&one.excess));
+        rip_ups.truncate(most);
+    }
+    rip_ups.into()
 }
 
 /// A short stub to a via that stands clear of the pads. A fill on another layer cannot be reached better.

@@ -34,6 +34,10 @@ const HEAVY_SHARE: f64 = 0.25;
 /// The length of track that a via is worth. A supply's vias are doubled later, so a short way counts for more.
 pub const SUPPLY_VIA: Nm = Nm::from_um(5000);
 
+/// One via carries this with room to spare. Those of a rail that draws less are not doubled, and so are worth more track.
+const LIGHT_CURRENT: Amps = Amps(1.0);
+const LIGHT_SUPPLY_VIA: Nm = Nm::from_um(14_000);
+
 /// In degrees.
 const RIGHT_ANGLE: u32 = 90;
 
@@ -57,6 +61,8 @@ pub struct Need {
     pub takes_spare_tracks: bool,
     pub is_ground: bool,
     pub current: Amps,
+    /// Whether it is a rail of tracks whose current is known, and small for a via.
+    pub is_light: bool,
     /// No track is made wider. It may be the class's own width.
     pub widest: Nm,
     /// Whether the net is being routed from the start. Only then does it get copper that no connection needs.
@@ -103,6 +109,10 @@ pub fn needs(board: &Board, plan: &Plan, settings: &Settings, intent: &Intent, z
             takes_spare_tracks: !has_shape_rules,
             is_ground: circuit.role() == Role::Ground,
             current,
+            is_light: circuit.role() == Role::Supply
+                && !zoning.is_poured(net)
+                && current > Amps(0.0)
+                && current < LIGHT_CURRENT,
             widest: if is_bound { plan.width } else { allowed.max(plan.width) },
             is_fresh: settings.home_etch.is_none()
                 && for_radio.is_none()
@@ -184,6 +194,7 @@ impl Need {
             plan.by_layer[layer.index()].price_factor *= INNER_LAYER_FACTOR;
         }
         (plan.rank, plan.precedence) = (SUPPLY_RANK, SUPPLY_PRECEDENCE);
-        (plan.dearest_via, plan.neck_after) = (Some(SUPPLY_VIA), plan.neck_after.min(NECK_AFTER));
+        plan.dearest_via = Some(if self.is_light { LIGHT_SUPPLY_VIA } else { SUPPLY_VIA });
+        plan.neck_after = plan.neck_after.min(NECK_AFTER);
     }
 }

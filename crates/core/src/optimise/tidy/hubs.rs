@@ -10,7 +10,7 @@ use super::looks::{self, Meeting, corners_between, fork};
 use super::sketch::{Leg, Sketch};
 use crate::net::VertexId;
 use crate::params::tidy::{
-    ACUTE_ANGLE, FORK_STRIDE, FORK_STRIDES, HUB_REACH, HUB_TOLL_SLACK, HUB_TRIES, LEAST_GAIN, NECKED_LEG,
+    ACUTE_ANGLE, FORK_STRIDE, FORK_STRIDES, HUB_REACH, HUB_TOLL_SLACK, HUB_TRIES, LEAST_GAIN, NECKED_LEG, SEGMENT,
 };
 
 const AXES: [Vec2; 4] = [
@@ -27,6 +27,8 @@ struct Arm {
     points: Vec<Point>,
     /// If `points` go all the way.
     far_end: Option<Meeting>,
+    /// A leg on a layer that the net shuns should not grow at the expense of the others.
+    weight: f64,
 }
 
 /// An arm redrawn: from the hub by `corner` to the arm's point number `join`.
@@ -68,7 +70,9 @@ fn move_hub(sketch: &mut Sketch, index: VertexId, thorough: bool) {
     let arm = |&leg: &Leg| {
         let points: Vec<_> = sketch.outwards(leg).take(HUB_REACH + 2).collect();
         let whole = points.len() == sketch.runs[leg.run].points.len();
-        Arm { leg, points, far_end: whole.then(|| sketch.meeting(Leg { end: 1 - leg.end, ..leg })) }
+        let (plan, track) = (sketch.router.plan().net(sketch.net), sketch.runs[leg.run].sample);
+        let weight = plan.on(track.layer).price_factor + if sketch.router.is_neck(&track) { NECKED_LEG } else { 0.0 };
+        Arm { leg, points, far_end: whole.then(|| sketch.meeting(Leg { end: 1 - leg.end, ..leg })), weight }
     };
     let arms: Vec<_> = hub.legs.iter().map(arm).collect();
     if arms.iter().any(|arm| arm.points.len() < 2) {
@@ -77,13 +81,10 @@ fn move_hub(sketch: &mut Sketch, index: VertexId, thorough: bool) {
     let as_drawn = arms.iter().map(|arm| arm.way(hub.at, hub.at, 1)).collect::<Vec<_>>();
     let present = total(sketch, index, &arms, &as_drawn);
     let places = if hub.ties.is_empty() { places(&arms, thorough) } else { vec![hub.at] };
-    let floor = |at: Point| arms.iter().map(|arm| arm.weight(sketch) * arm.floor(at)).sum::<f64>();
-    let estimate =
-        |at: Point| (floor(at) < present).then(|| best_ways(sketch, index, &arms, at, |_, _| true)).flatten();
+    let most = present - LEAST_GAIN;
     let mut hopeful: Vec<_> = places
         .into_iter()
-        .filter_map(|at| Some((estimate(at)?.0, at)))
-        .filter(|&(cost, _)| cost < present - LEAST_GAIN)
+        .filter_map(|at| Some((best_ways(sketch, index, &arms, (at, most), |_, _| true)?.0, at)))
         .collect();
     hopeful.sort_by(|a, b| a.0.total_cmp(&b.0));
 
@@ -96,9 +97,7 @@ fn move_hub(sketch: &mut Sketch, index: VertexId, thorough: bool) {
                     || sketch.toll(arm.leg.run, &line)
                         <= sketch.toll(arm.leg.run, &arm.points[..=way.join]) + HUB_TOLL_SLACK)
         };
-        best_ways(sketch, index, &arms, at, is_clear)
-            .filter(|(cost, _)| *cost < present - LEAST_GAIN)
-            .map(|(_, ways)| (at, ways))
+        best_ways(sketch, index, &arms, (at, most), is_clear).map(|(_, ways)| (at, ways))
     });
     let Some((at, ways)) = chosen else { return };
     for (arm, way) in arms.iter().zip(ways) {
@@ -120,16 +119,9 @@ impl Arm {
 
     /// No way from `at` costs less.
     fn floor(&self, at: Point) -> f64 {
-        let join = self.joins().end - 1;
-        octile(at, self.points[join])
-            + looks::line(self.points[join..].iter().copied(), [None; 2])
-                .min(self.points[join].distance(self.points[self.points.len() - 1]))
-    }
-
-    /// A leg on a layer that the net shuns should not grow at the expense of the others.
-    fn weight(&self, sketch: &Sketch) -> f64 {
-        let (plan, track) = (sketch.router.plan().net(sketch.net), sketch.runs[self.leg.run].sample);
-        plan.on(track.layer).price_factor + if sketch.router.is_neck(&track) { NECKED_LEG } else { 0.0 }
+        let (join, end) = (self.points[self.joins().end - 1], self.points[self.points.len() - 1]);
+        let segments = u8::from(at != end) + u8::from(!is_octilinear(end - at));
+        (octile(at, join) + join.distance(end) + f64::from(segments) * SEGMENT) * self.weight
     }
 }
 
@@ -161,7 +153,7 @@ fn total(sketch: &Sketch, hub: VertexId, arms: &[Arm], ways: &[Way]) -> f64 {
     let layer = |index: usize| sketch.runs[arms[index].leg.run].sample.layer;
     let mut cost = 0.0;
     for (index, way) in ways.iter().enumerate() {
-        cost += way.cost * arms[index].weight(sketch);
+        cost += way.cost * arms[index].weight;
         for other in (0..index).filter(|&other| layer(other) == layer(index)) {
             cost +=
                 way.leaving.zip(ways[other].leaving).map_or(0.0, |(a, b)| fork(a, b, sketch.hubs[hub].via.is_some()));
@@ -170,15 +162,16 @@ fn total(sketch: &Sketch, hub: VertexId, arms: &[Arm], ways: &[Way]) -> f64 {
     cost
 }
 
-/// The cheapest way to redraw all arms for a hub at `at`, from each arm's two best.
+/// The cheapest way to redraw all arms for a hub at `at`, from each arm's two best, if it costs under `most`.
 fn best_ways(
     sketch: &Sketch,
     hub: VertexId,
     arms: &[Arm],
-    at: Point,
+    (at, most): (Point, f64),
     allowed: impl Fn(&Arm, &Way) -> bool,
 ) -> Option<(f64, Ways)> {
     let mut choices = SmallVec::<[_; 4]>::new();
+    let mut least = Some(arms.iter().map(|arm| arm.floor(at)).sum::<f64>()).filter(|&least| least < most)?;
     for arm in arms {
         let mut ways = Ways::new();
         for join in arm.joins() {
@@ -192,7 +185,10 @@ fn best_ways(
             ways.push(arm.way(at, at, 1));
         }
         ways.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let spare = most - (least - arm.floor(at));
+        ways.retain(|way| way.cost * arm.weight < spare);
         let best = ways.iter().position(|way| allowed(arm, way))?;
+        least += ways[best].cost * arm.weight - arm.floor(at);
         let differs = |way: &&Way| way.leaving.zip(ways[best].leaving).is_none_or(|(a, b)| a.dot(b) < 0.99);
         let may_fork = arms.len() > 2 || sketch.hubs[hub].via.is_none();
         let second = ways[best + 1..].iter().filter(|_| may_fork).filter(differs).find(|way| allowed(arm, way));
@@ -202,5 +198,6 @@ fn best_ways(
         choices.iter().enumerate().map(|(arm, two)| two[bits >> arm.min(4) & 1]).collect::<Option<Ways>>()
     };
     let combinations = (0..1 << arms.len().min(4)).filter_map(combination);
-    combinations.map(|ways| (total(sketch, hub, arms, &ways), ways)).min_by(|a, b| a.0.total_cmp(&b.0))
+    let priced = combinations.map(|ways| (total(sketch, hub, arms, &ways), ways));
+    priced.filter(|(cost, _)| *cost < most).min_by(|a, b| a.0.total_cmp(&b.0))
 }

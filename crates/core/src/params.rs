@@ -292,6 +292,45 @@ pub mod schedule {
     pub const TRIES_PER_NEW_SHAPE: u32 = 4;
 }
 
+/// Negotiation for a board so crowded that haste cannot finish it. It takes ten times the work, and its layers all cost alike.
+pub mod patient {
+    use super::Nm;
+
+    /// The surcharge for a step that overlaps, and the factor by which it rises in a round.
+    pub const FIRST_OVERLAP: f64 = 6.0;
+    pub const GROWTH: f64 = 1.06;
+
+    /// What a conflict adds to the history of its cells. Out of 256, so much of it outlasts each so many rounds.
+    pub const HISTORY: u32 = 1;
+    pub const KEPT_HISTORY: u32 = 244;
+    pub const ROUNDS_PER_FADING: u32 = 8;
+
+    /// A crossing can wander along two tracks faster than that marks them. So with no more conflicts than this, each so many
+    /// idle rounds add one to what a conflict adds, up to a limit.
+    pub const LAST_FEW: usize = 12;
+    pub const ROUNDS_PER_INSISTENCE: u32 = 10;
+    pub const MOST_INSISTENCE: u32 = 4;
+
+    /// Such a board needs the room between the cells from the start: grazes stay cheap beside crossings, in sixteenths
+    /// of an overlap's price, and are shoved apart even among so many conflicts.
+    pub const DEAREST_GRAZE: u32 = 9;
+    pub const CROSSING: u32 = 127;
+    pub const MOST_TO_SHOVE: usize = 200;
+
+    /// What a via is worth, the heuristic weight, and how far a search strays.
+    pub const VIA: Nm = Nm::from_um(6000);
+    pub const HEURISTIC_WEIGHT: f64 = 1.6;
+    pub const MARGIN: Nm = Nm::from_um(6000);
+
+    /// Rounds without progress, times their conflicts and so many more, after which to give up. A small board
+    /// gets at most two for each connection.
+    pub const PATIENCE: usize = 20_000;
+    pub const SPARE_CONFLICTS: usize = 20;
+
+    /// A board with more connections would not get through so many rounds in minutes.
+    pub const MOST_CONNECTIONS: usize = 1500;
+}
+
 /// Pushing copper apart off the grid.
 pub mod shove {
     use super::Nm;
@@ -369,6 +408,9 @@ pub mod strategy {
 
     /// With more conflicts than this left, a board lacks room, which a finer grid does not give.
     pub const CROWDED: usize = 25;
+
+    /// A board that is still crowded after so many rungs, for which every job has given way, starts again patiently.
+    pub const STALLS_BEFORE_PATIENCE: usize = 1;
 
     /// Cells of work without a gain after which a board is given up: for each of its connections, and at most. A crowded board
     /// gets a quarter of it.

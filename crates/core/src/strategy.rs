@@ -7,10 +7,12 @@ use copperwave_board::{NetId, Nm};
 
 use crate::cost::Prices;
 use crate::legalise::{barge_in, fill_in, rip_up_conflicts, salvage};
-use crate::negotiate::{Negotiation, Participant, Terms};
+use crate::negotiate::{Negotiation, Pace, Participant, Terms};
 use crate::net::Relaxations;
+use crate::params::patient;
 use crate::params::strategy::{
-    BARGING_SHARE, CROWDED, IDLE_WORK_EACH, MOST_IDLE_WORK, RESTART_CROSS_GRAIN, RESTART_VIA_DIVISOR, USUAL_FINENESS,
+    BARGING_SHARE, CROWDED, IDLE_WORK_EACH, MOST_IDLE_WORK, RESTART_CROSS_GRAIN, RESTART_VIA_DIVISOR,
+    STALLS_BEFORE_PATIENCE, USUAL_FINENESS,
 };
 use crate::state::{Checkpoint, Router};
 
@@ -78,6 +80,7 @@ struct Climb<'r, 'a, 'p> {
     /// The legal routing with the fewest connections missing, and that number.
     best: Option<(usize, Checkpoint)>,
     work_at_best: u64,
+    may_be_patient: bool,
 }
 
 /// Leaves the router with the best legal routing found.
@@ -86,8 +89,9 @@ struct Climb<'r, 'a, 'p> {
 /// are played there.
 pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], seed: u64, from_draft: bool) {
     let on_offer = Some(Relaxations { neck_down: true, ..Relaxations::default() });
-    let terms = Terms { prices: Prices::FIRST, on_offer };
+    let terms = Terms { prices: Prices::FIRST, on_offer, pace: Pace::Quickening };
     let negotiation = Negotiation::new(router, &order(router, seed), terms);
+    let may_be_patient = router.process().is_none() && router.connections() <= patient::MOST_CONNECTIONS;
     let mut climb = Climb {
         router,
         participants,
@@ -95,6 +99,7 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
         random: fastrand::Rng::with_seed(seed),
         best: None,
         work_at_best: 0,
+        may_be_patient,
     };
     if from_draft {
         let is_done = climb.negotiation.draft(climb.router, climb.participants);
@@ -112,6 +117,9 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
     for (stalls, rung) in RUNGS.into_iter().enumerate() {
         while !climb.should_stop() && climb.give_way(if conflicts > CROWDED { stalls + 1 } else { stalls }) {
             conflicts = climb.negotiate();
+        }
+        if conflicts > CROWDED && stalls >= STALLS_BEFORE_PATIENCE {
+            conflicts = climb.start_patiently().unwrap_or(conflicts);
         }
         if climb.should_stop() || (conflicts == 0 && tried_finer) {
             break;
@@ -135,6 +143,9 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
             climb.router.restore(&before.1);
             conflicts = before.0;
         }
+    }
+    if conflicts > 0 {
+        climb.start_patiently();
     }
     if let Some((_, checkpoint)) = climb.best {
         router.restore(&checkpoint);
@@ -196,6 +207,34 @@ impl Climb<'_, '_, '_> {
             log::debug!("next rung: {rung:?}");
         }
         changed
+    }
+
+    /// Starts again on [`patient`] terms, once. Returns the conflicts left, if it did.
+    fn start_patiently(&mut self) -> Option<usize> {
+        let is_finished = self.best.as_ref().is_some_and(|&(missing, _)| missing == 0);
+        if is_finished || !std::mem::take(&mut self.may_be_patient) || !self.regrid(USUAL_FINENESS) {
+            return None;
+        }
+        log::debug!("starting again, patiently");
+        let prices = Prices {
+            via: patient::VIA,
+            crossing: patient::CROSSING,
+            heuristic_weight: patient::HEURISTIC_WEIGHT,
+            dearest_layer: 1.0,
+            ..Prices::FIRST
+        };
+        let usual = self.negotiation.terms;
+        self.router.start_over();
+        self.negotiation = Negotiation::new(
+            self.router,
+            &order(self.router, 0),
+            Terms { prices, pace: Pace::Patient { insistence: 0 }, ..usual },
+        );
+        let conflicts = self.negotiate();
+        if conflicts > CROWDED {
+            self.negotiation.terms = usual;
+        }
+        Some(conflicts)
     }
 
     fn regrid(&mut self, fineness: f64) -> bool {

@@ -6,11 +6,12 @@ use wide::u16x8;
 use super::NetField;
 use crate::params::cost::{CROSSING, HISTORY_PER_SURCHARGE, OVERLAP_CAP, VIA_OVERLAP_STEPS, VIA_TOLL_STEPS};
 use crate::params::negotiate::DEAREST_OVERLAP;
+use crate::params::patient;
 use crate::wave::{BLOCKED, BlockField};
 
 const _: () = assert!(HISTORY_PER_SURCHARGE.is_power_of_two());
 // What the scaled factors of a product leave room for.
-const _: () = assert!(DEAREST_OVERLAP < 512.0 && OVERLAP_CAP < 8192 && CROSSING < 128);
+const _: () = assert!(DEAREST_OVERLAP < 512.0 && OVERLAP_CAP < 8192 && CROSSING < 128 && patient::CROSSING < 128);
 
 fn lanes(price: u32) -> u16x8 {
     u16x8::splat(price.try_into().unwrap_or(u16::MAX))

@@ -22,6 +22,8 @@ pub struct Prices {
     pub overlap: Option<u32>,
     /// What a graze costs, in sixteenths of that.
     pub graze: u32,
+    /// And a crossing. Invariant: it is under 128.
+    pub crossing: u32,
     /// The length of track that a via is worth.
     pub via: Nm,
     /// The surcharge for a step across a layer's grain.
@@ -30,6 +32,8 @@ pub struct Prices {
     pub front_upright: bool,
     /// How hard the wave is drawn to its target: over one it is quicker and less thorough.
     pub heuristic_weight: f64,
+    /// The most times the usual price that a step costs for its layer.
+    pub dearest_layer: f64,
 }
 
 impl Prices {
@@ -37,10 +41,12 @@ impl Prices {
     pub const FIRST: Self = Self {
         overlap: None,
         graze: FIRST_GRAZE,
+        crossing: CROSSING,
         via: VIA_WORTH,
         cross_grain: 0,
         front_upright: false,
         heuristic_weight: FIRST_HEURISTIC_WEIGHT,
+        dearest_layer: f64::INFINITY,
     };
 
     /// For a board that is legal already, where a search can afford to be more thorough.
@@ -60,7 +66,12 @@ struct Overlap {
 impl Overlap {
     fn new(prices: &Prices) -> Self {
         const FORBIDDEN: Overlap = Overlap { price: 1 << 16, cap: 1 << 16, graze: BLOCKED >> 12, deep: BLOCKED >> 12 };
-        prices.overlap.map_or(FORBIDDEN, |price| Self { price, cap: OVERLAP_CAP, graze: prices.graze, deep: CROSSING })
+        prices.overlap.map_or(FORBIDDEN, |price| Self {
+            price,
+            cap: OVERLAP_CAP,
+            graze: prices.graze,
+            deep: prices.crossing,
+        })
     }
 }
 
@@ -268,7 +279,7 @@ pub fn moves(grid: &Grid, net: &NetPlan, relaxations: Relaxations, prices: &Pric
         let (along, across) = (STEP, STEP + grain);
         let (level, plumb) = if upright { (across, along) } else { (along, across) };
         let diagonal = DIAGONAL_STEP + (grain * 2).div_ceil(3);
-        let factor = layer.price_factor;
+        let factor = layer.price_factor.min(prices.dearest_layer);
         std::array::from_fn(|direction| (f64::from([level, diagonal, plumb, diagonal][direction % 4]) * factor) as u32)
     });
     Moves {

@@ -11,13 +11,15 @@ mod tests;
 
 use copperwave_board::{NetId, Nm};
 
+pub use self::schedule::Pace;
 use crate::conflicts::ConflictGraph;
 use crate::cost::Prices;
 use crate::net::Relaxations;
 use crate::params::negotiate::{
-    CONNECTIONS_PER_PATIENCE, DEAREST_OVERLAP, EARNEST_OVERLAP, FIRST_OVERLAP, HOPELESS, LEAST_PATIENCE, MOST_SHAKEN,
-    MOST_TO_SETTLE, MOST_TO_SHOVE, PATIENCE, PROGRESS_PERCENT, SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
+    DEAREST_OVERLAP, EARNEST_OVERLAP, HOPELESS, LEAST_PATIENCE, MOST_SHAKEN, MOST_TO_SETTLE, PROGRESS_PERCENT,
+    SHAKEN_HISTORY, SHAKEN_OVERLAP, SHOVE_AFTER,
 };
+use crate::params::patient;
 use crate::random::shuffle;
 use crate::shove::shove;
 use crate::state::{Checkpoint, Router};
@@ -28,6 +30,7 @@ pub struct Terms {
     /// The last resorts that nets may be granted when their conflicts drag on. With `None`, not even a net that
     /// has no path gets any.
     pub on_offer: Option<Relaxations>,
+    pub pace: Pace,
 }
 
 /// A job that lays pinned copper by itself, or that wants room which it can do without.
@@ -67,7 +70,7 @@ impl Negotiation {
         for (rank, net) in order.iter().enumerate() {
             ranks[net.index()] = rank;
         }
-        Self { terms, overlap: FIRST_OVERLAP, round: 0, ranks }
+        Self { terms, overlap: terms.pace.first_overlap(), round: 0, ranks }
     }
 
     /// Plays the rounds in which overlaps are cheap, granting no last resorts: the grid may be what is to blame.
@@ -97,9 +100,12 @@ impl Negotiation {
         conflicts.is_empty() && router.missing() == 0
     }
 
-    fn close_round(&mut self, router: &Router, conflicts: &ConflictGraph, work: u64) {
+    fn close_round(&mut self, router: &mut Router, conflicts: &ConflictGraph, work: u64) {
         self.round += 1;
-        self.overlap = (self.overlap * schedule::growth(router, work)).min(DEAREST_OVERLAP);
+        self.overlap = (self.overlap * schedule::growth(router, work, self.terms.pace)).min(DEAREST_OVERLAP);
+        if self.terms.pace.is_patient() && self.round.is_multiple_of(patient::ROUNDS_PER_FADING) {
+            router.fade_history(patient::KEPT_HISTORY);
+        }
         if conflicts.len() > HOPELESS {
             router.clock().run_out_if_nearly_up();
         }
@@ -129,7 +135,9 @@ impl Negotiation {
             // A round that is cut short leaves conflicts among nets that never had their turn.
             conflicts =
                 ConflictGraph::of(router, &if router.clock().was_cut_short() { router.routed_nets() } else { changed });
-            let is_stuck = idle_rounds >= SHOVE_AFTER && idle_rounds % 2 == 0 && conflicts.len() <= MOST_TO_SHOVE;
+            let is_stuck = idle_rounds >= SHOVE_AFTER
+                && idle_rounds % 2 == 0
+                && conflicts.len() <= self.terms.pace.most_to_shove();
             if is_stuck && !router.clock().has_run_out() && shove(router, &conflicts.nets()) {
                 conflicts = ConflictGraph::of(router, &router.routed_nets());
             }
@@ -145,9 +153,9 @@ impl Negotiation {
             if conflicts.len() * 100 < milestone * PROGRESS_PERCENT || self.overlap < EARNEST_OVERLAP {
                 (milestone, idle_rounds) = (conflicts.len(), 0);
             }
-            let size = (router.connections() / CONNECTIONS_PER_PATIENCE).max(1);
-            let patience = (PATIENCE * 100 / (milestone + 100)).max(LEAST_PATIENCE) * size;
-            let patience = if lacks_layers(&conflicts) { LEAST_PATIENCE } else { patience };
+            self.terms.pace = self.terms.pace.after(idle_rounds, conflicts.len());
+            let patience =
+                if lacks_layers(&conflicts) { LEAST_PATIENCE } else { self.terms.pace.patience(router, milestone) };
             if idle_rounds as usize >= patience || router.clock().has_run_out() {
                 break;
             }

@@ -31,21 +31,21 @@ impl Negotiation {
         let extents = queue.iter().map(|&net| (net, router.plan().net(net).bounds())).collect();
         let mut queue = VecDeque::from(queue);
         let prices = Prices { overlap: Some(self.overlap as u32), ..self.terms.prices };
-        let mut changed = Vec::new();
+        let (mut changed, pace) = (Vec::new(), self.terms.pace);
         while !queue.is_empty() && !router.clock().has_run_out() {
             let batch = next_batch(&mut queue, |one, other| clash(router, conflicts, &extents, [one, other]));
             let shared = &*router;
             let examine = |&net: &NetId| {
                 let own = NetConflicts::of(shared, net);
                 let is_due = !own.copper.is_empty() || (shared.net(net).missing > 0 && unfinished.contains(&net));
-                is_due.then(|| (net, schedule::kept_wiring(shared, net, &own), own))
+                is_due.then(|| (net, schedule::kept_wiring(shared, net, &own, pace), own))
             };
             let mut jobs: Vec<_> = batch.par_iter().with_max_len(1).filter_map(examine).collect();
             for (net, _, own) in jobs.iter().filter(|(.., own)| !own.copper.is_empty()) {
-                let history = schedule::history(router, *net);
+                let history = schedule::history(router, *net, pace);
                 router.add_history(&own.cells, history);
                 router.count_try(*net);
-                router.grant(*net, schedule::relaxations(router, *net, &self.terms));
+                router.grant(*net, schedule::relaxations(router, *net, self.terms.on_offer));
             }
             let held = jobs.extract_if(.., |(net, ..)| schedule::holds_its_way(router, *net));
             changed.extend(held.map(|(net, ..)| net));
@@ -54,7 +54,8 @@ impl Negotiation {
             jobs.sort_by_key(|(net, ..)| std::cmp::Reverse(router.net(*net).last_work));
             let view = router.view(&Vec::from_iter(jobs.iter().map(|&(net, ..)| net)));
             let mut attempts = in_turn(jobs, |(net, (kept, has_holes), _)| {
-                let (prices, bounds) = (schedule::prices(&view, net, prices), schedule::bounds(&view, net, has_holes));
+                let (prices, bounds) =
+                    (schedule::prices(&view, net, prices, pace), schedule::bounds(&view, net, has_holes, pace));
                 (net, connect(view, view.plan().net(net), kept.with_pinned_of(view.wiring(net)), &prices, bounds))
             });
             // A search that the clock cut short has ripped up more than it joined up.

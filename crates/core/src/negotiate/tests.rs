@@ -5,7 +5,7 @@ use crate::workbench::{
     FRONT, WIDTH, board, contested_gap, crossroads, draw, front_router, is_finished, lay, line, pads, wall,
 };
 
-const TERMS: Terms = Terms { prices: Prices::FIRST, on_offer: None };
+const TERMS: Terms = Terms { prices: Prices::FIRST, on_offer: None, pace: Pace::Quickening };
 
 #[test]
 fn a_net_gives_up_the_gap_that_another_cannot_do_without() {

@@ -40,7 +40,7 @@ fn a_board_that_needs_rip_up_is_routed_alike_on_any_number_of_threads() {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let mut router = router(&board);
             let nets = order(&router, 0);
-            let terms = Terms { prices: Prices::FIRST, on_offer: None };
+            let terms = Terms { prices: Prices::FIRST, on_offer: None, pace: Pace::Quickening };
             Negotiation::new(&router, &nets, terms).run(&mut router, &mut []);
             assert!(nets.iter().map(|&net| router.net(net).tries).sum::<u32>() > 20, "too little was ripped up");
             climb(&mut router, &mut [], 0, false);

@@ -10,7 +10,9 @@ use copperwave_grid::Node;
 
 use super::flood::{FLOOD_RANGE, Flood};
 use super::{BlockField, BreadthFirst, Field, LeastCost, Path, Search, Status};
-use crate::params::wave::{GOOD_MEETING, HEAD_START, HEAD_START_PER_STEP, LARGE_FLOOD, LONGEST_TURN, SHORTEST_TURN, WORK_PER_BLOCK};
+use crate::params::wave::{
+    GOOD_MEETING, HEAD_START, HEAD_START_PER_STEP, LARGE_FLOOD, LONGEST_TURN, SHORTEST_TURN, WORK_PER_BLOCK,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WaveKind {

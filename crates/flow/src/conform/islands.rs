@@ -40,7 +40,8 @@ pub(super) fn join_all(router: &mut Router, fills: &mut Fills) {
 fn join(router: &mut Router, island: &Fill, pieces: &[Fill]) -> Option<()> {
     let net = router.board().zone(island.zone).net.filter(|&net| !router.plan().net(net).layers.is_empty())?;
     let (own, focus) = (router.plan().net(net), island.region.bounds());
-    let terminals = vec![mainland(router, net, island, pieces), Terminal { fills: vec![indexed(island)], ..Terminal::default() }];
+    let terminals =
+        vec![mainland(router, net, island, pieces), Terminal { fills: vec![indexed(island)], ..Terminal::default() }];
     let relaxations = Relaxations { neck_down: true, ..own.relaxations };
     let plan = NetPlan { terminals, relaxations, trunks: Vec::new(), links: Vec::new(), ..own.clone() };
     let bounds = Bounds { margin: REACH, limit: None, focus: Some(focus) };

@@ -121,7 +121,10 @@ impl<'p> Power<'p> {
                 continue;
             }
             let poured = own_copper::Poured::new(router, net, fills);
-            let vias = self.room(router, net).filter(|room| !room.need.is_light).map(|room| cluster::extra_vias(&room, &poured));
+            let vias = self
+                .room(router, net)
+                .filter(|room| !room.need.is_light)
+                .map(|room| cluster::extra_vias(&room, &poured));
             router.add_fittings(net, vias.unwrap_or_default());
             let view = router.view(if poured.pieces.is_empty() { &[] } else { std::slice::from_ref(&net) });
             let vias = self.room(view.router(), net).map(|room| stitch::stitches(&room, self.intent, &poured));

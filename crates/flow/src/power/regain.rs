@@ -7,7 +7,7 @@ use copperwave_board::{Copper, NetId, Nm, PadId, Track};
 use copperwave_core::conflicts::conflict_cells;
 use copperwave_core::connect::link;
 use copperwave_core::cost::Prices;
-use copperwave_core::negotiate::{Negotiation, Terms};
+use copperwave_core::negotiate::{Negotiation, Pace, Terms};
 use copperwave_core::net::{Graph, TerminalId, Wiring, is_pinned};
 use copperwave_core::state::{Checkpoint, Router};
 use copperwave_core::strategy;
@@ -44,7 +44,7 @@ pub fn regain_loops(router: &mut Router, all: &[NetLinks]) {
     long.sort_unstable();
 
     let (most_work, missing) = (router.work() + router.work() / WORK_SHARE, router.missing());
-    let terms = Terms { prices: Prices::FIRST, on_offer: None };
+    let terms = Terms { prices: Prices::FIRST, on_offer: None, pace: Pace::Quickening };
     let mut negotiation = Negotiation::new(router, &strategy::order(router, 0), terms);
     for (_, net, ends) in long {
         if router.work() > most_work || router.clock().has_run_out() {

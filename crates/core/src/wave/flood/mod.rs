@@ -15,7 +15,8 @@ use copperwave_grid::{BLOCK, Columns, DIRECTIONS, Node, Window};
 use wide::{i16x8, u16x8};
 
 use self::block::{
-    Block, BlockPrices, EAST, Halo, NORTH, Offers, SOUTH, UNIT, UTMOST, WEST, in_units, rim_index, shifted_back, shifted_on, worthwhile,
+    Block, BlockPrices, EAST, Halo, NORTH, Offers, SOUTH, UNIT, UTMOST, WEST, in_units, rim_index, shifted_back,
+    shifted_on, worthwhile,
 };
 use self::sheet::{Place, Sheet, steps_of};
 use self::trace::Trace;

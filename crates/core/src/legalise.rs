@@ -10,12 +10,16 @@ use copperwave_board::{Copper, NetId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::conflicts::{ConflictGraph, conflict_cells, rival};
+use crate::conflicts::{ConflictGraph, NetConflicts, conflict_cells, rival};
 use crate::connect::{Bounds, connect};
 use crate::cost::Prices;
 use crate::net::{BranchId, Branches, Graph, Relaxations, is_pinned};
-use crate::params::legalise::{BARGING_HISTORY, BARGING_OVERLAP, FAULT_HISTORY, HASTY_VIA, HASTY_WEIGHT, TRIES};
+use crate::params::legalise::{
+    BARGING_HISTORY, BARGING_HOLE, BARGING_MARGIN, BARGING_OVERLAP, BARGING_TRIES, FAULT_HISTORY, HASTY_VIA,
+    HASTY_WEIGHT, TRIES,
+};
 use crate::state::Router;
+use crate::wave::FLOOD_RANGE;
 
 type Branch = (NetId, BranchId);
 
@@ -96,6 +100,10 @@ fn cover(router: &Router, mut rivals: FxHashMap<Branch, FxHashSet<Branch>>) -> F
 
 /// Routes what is missing, net after net, round all that is there. What is legal stays legal.
 pub fn fill_in(router: &mut Router, order: &[NetId], prices: &Prices) {
+    fill_in_within(router, order, prices, Bounds::UNLIMITED);
+}
+
+fn fill_in_within(router: &mut Router, order: &[NetId], prices: &Prices, bounds: Bounds) {
     let prices = Prices { overlap: None, ..*prices };
 
     for &net in order {
@@ -105,9 +113,9 @@ pub fn fill_in(router: &mut Router, order: &[NetId], prices: &Prices) {
             }
             let before = router.wiring(net).clone();
             let view = router.view(&[net]);
-            let attempt = connect(view, view.plan().net(net), before.clone(), &prices, Bounds::UNLIMITED);
+            let attempt = connect(view, view.plan().net(net), before.clone(), &prices, bounds);
             router.commit(net, attempt);
-            if !rip_up_faults(router, net, FAULT_HISTORY) {
+            if !rip_up_faults(router, net) {
                 break;
             }
             if router.net(net).missing >= router.plan().net(net).missing(&before) {
@@ -139,7 +147,7 @@ pub fn salvage(router: &mut Router, mut order: Vec<NetId>) {
 /// What is legal stays legal, and no more is open afterwards.
 pub fn barge_in(router: &mut Router, order: &[NetId], prices: &Prices, last_work: u64) {
     let mut nets = if router.process().is_none() { order.to_vec() } else { Vec::new() };
-    for _ in 0..TRIES {
+    for _ in 0..BARGING_TRIES {
         nets.retain(|&net| {
             let is_due = router.net(net).missing > 0 && router.work() < last_work && !router.clock().has_run_out();
             is_due && barge(router, net, prices)
@@ -159,15 +167,29 @@ fn barge(router: &mut Router, net: NetId, prices: &Prices) -> bool {
     router.transaction(|router| {
         router.commit(net, attempt);
         let rivals = Vec::from_iter(ConflictGraph::of(router, &[net]).nets().into_iter().filter(|&it| it != net));
-        rivals.iter().chain([&net]).for_each(|&net| _ = rip_up_faults(router, net, BARGING_HISTORY));
-        fill_in(router, &rivals, prices);
+        for &rival in &rivals {
+            let conflicts = NetConflicts::of(router, rival);
+            router.add_history(&conflicts.cells, BARGING_HISTORY);
+            router.rewire(rival, router.wiring(rival).with_holes(&conflicts.places, BARGING_HOLE).sorted());
+        }
+        rip_up_faults(router, net);
+        let near = Bounds { margin: BARGING_MARGIN, limit: Some(FLOOD_RANGE - 1), focus: None };
+        let has_hope = |router: &Router, rest: &[NetId]| {
+            router.missing() - rest.iter().map(|&net| router.net(net).missing).sum::<usize>() < before.0
+        };
+        for (index, rival) in rivals.chunks(1).enumerate() {
+            if has_hope(router, &rivals[index..]) {
+                fill_in_within(router, rival, prices, near);
+                router.rewire(rival[0], router.wiring(rival[0]).clone().normalised());
+            }
+        }
         router.missing() < before.0 && certain(router) <= before.1
     });
     has_way
 }
 
 /// Rips up a net's branches that break a rule, and makes those places dearer. Returns whether there were any.
-fn rip_up_faults(router: &mut Router, net: NetId, history: u32) -> bool {
+fn rip_up_faults(router: &mut Router, net: NetId) -> bool {
     let wiring = router.wiring(net);
     let (mut faulty, mut cells) = (Vec::new(), Vec::new());
     for (index, obstruction) in router.conflicts(net) {
@@ -175,6 +197,6 @@ fn rip_up_faults(router: &mut Router, net: NetId, history: u32) -> bool {
         conflict_cells(router, &wiring.copper[index], &obstruction, &mut cells);
     }
     router.rewire(net, wiring.without_branches_of(faulty.iter().copied()));
-    router.add_history(&cells, history);
+    router.add_history(&cells, FAULT_HISTORY);
     !faulty.is_empty()
 }

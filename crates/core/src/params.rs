@@ -327,7 +327,7 @@ pub mod patient {
     pub const PATIENCE: usize = 20_000;
     pub const SPARE_CONFLICTS: usize = 20;
 
-    /// A board with more connections would not get through so many rounds in minutes.
+    /// A board with more connections would take many minutes to start again on these terms, and only goes on in them.
     pub const MOST_CONNECTIONS: usize = 1500;
 }
 
@@ -391,6 +391,11 @@ pub mod legalise {
     /// sends its next try elsewhere.
     pub const BARGING_OVERLAP: u32 = 100;
     pub const BARGING_HISTORY: u32 = 30;
+    pub const BARGING_TRIES: usize = 6;
+
+    /// How much of the others is ripped up round each conflict, and how far they then stray.
+    pub const BARGING_HOLE: Nm = Nm::from_um(2500);
+    pub const BARGING_MARGIN: Nm = Nm::from_um(5000);
 
     /// Once the time is up, any way will do that is found quickly: what a via is then worth, and the heuristic weight.
     pub const HASTY_VIA: Nm = Nm::from_um(2500);

@@ -80,7 +80,7 @@ struct Climb<'r, 'a, 'p> {
     /// The legal routing with the fewest connections missing, and that number.
     best: Option<(usize, Checkpoint)>,
     work_at_best: u64,
-    may_be_patient: bool,
+    may_start_patiently: bool,
 }
 
 /// Leaves the router with the best legal routing found.
@@ -91,7 +91,8 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
     let on_offer = Some(Relaxations { neck_down: true, ..Relaxations::default() });
     let terms = Terms { prices: Prices::FIRST, on_offer, pace: Pace::Quickening };
     let negotiation = Negotiation::new(router, &order(router, seed), terms);
-    let may_be_patient = router.process().is_none() && router.connections() <= patient::MOST_CONNECTIONS;
+    let is_large = router.connections() > patient::MOST_CONNECTIONS;
+    let may_start_patiently = router.process().is_none() && !is_large;
     let mut climb = Climb {
         router,
         participants,
@@ -99,7 +100,7 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
         random: fastrand::Rng::with_seed(seed),
         best: None,
         work_at_best: 0,
-        may_be_patient,
+        may_start_patiently,
     };
     if from_draft {
         let is_done = climb.negotiation.draft(climb.router, climb.participants);
@@ -112,6 +113,12 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
     let mut tried_finer = false;
     // A crowded board lacks layers, and nothing else that gives way would make up for them.
     while conflicts > CROWDED && !climb.should_stop() && climb.take(Rung::OpenLayers) {
+        conflicts = climb.negotiate();
+    }
+    // So large a board would not find back into its tight places after any rung.
+    if (1..=CROWDED).contains(&conflicts) && is_large {
+        log::debug!("going on patiently");
+        climb.negotiation.terms = climb.negotiation.terms.made_patient();
         conflicts = climb.negotiate();
     }
     for (stalls, rung) in RUNGS.into_iter().enumerate() {
@@ -212,24 +219,13 @@ impl Climb<'_, '_, '_> {
     /// Starts again on [`patient`] terms, once. Returns the conflicts left, if it did.
     fn start_patiently(&mut self) -> Option<usize> {
         let is_finished = self.best.as_ref().is_some_and(|&(missing, _)| missing == 0);
-        if is_finished || !std::mem::take(&mut self.may_be_patient) || !self.regrid(USUAL_FINENESS) {
+        if is_finished || !std::mem::take(&mut self.may_start_patiently) || !self.regrid(USUAL_FINENESS) {
             return None;
         }
         log::debug!("starting again, patiently");
-        let prices = Prices {
-            via: patient::VIA,
-            crossing: patient::CROSSING,
-            heuristic_weight: patient::HEURISTIC_WEIGHT,
-            dearest_layer: 1.0,
-            ..Prices::FIRST
-        };
         let usual = self.negotiation.terms;
         self.router.start_over();
-        self.negotiation = Negotiation::new(
-            self.router,
-            &order(self.router, 0),
-            Terms { prices, pace: Pace::Patient { insistence: 0 }, ..usual },
-        );
+        self.negotiation = Negotiation::new(self.router, &order(self.router, 0), usual.made_patient());
         let conflicts = self.negotiate();
         if conflicts > CROWDED {
             self.negotiation.terms = usual;

@@ -187,6 +187,26 @@ fn a_slot_in_the_only_pour_is_bridged() {
 }
 
 #[test]
+fn an_island_that_its_zone_keeps_is_joined() {
+    let fence = "(segment (start 20 0.2) (end 20 19.8) (width 0.2) (layer \"B.Cu\") (net \"S\"))\n";
+    let signal = part(1, (20.0, 2.0), PIN, "S") + &part(2, (20.0, 18.0), PIN, "S");
+    let grounds = part(3, (4.0, 10.0), PIN, "GND") + &part(4, (12.0, 10.0), PIN, "GND");
+    let pour = zone("GND", "B.Cu", [1, 1, 39, 19]).replace("(fill ", "(fill (island_removal_mode 1) ");
+    let board = routed(&folder_with((40.0, 20.0), &(signal + &grounds + fence + &pour)), "");
+    assert!(board.fills.iter().any(|fill| fill.region.contains(Point::from_mm(30.0, 10.0))));
+    assert!(board.fills.iter().all(|fill| !fill.island));
+    assert_eq!(board.vias.len(), 2);
+}
+
+#[test]
+fn only_a_supply_of_amps_gets_several_vias_where_it_changes_layer() {
+    let pads = part(1, (5.0, 10.0), PAD, "+5V") + &part(2, (35.0, 10.0), &PAD.replace("F.", "B."), "+5V");
+    let vias = |amps: &str| routed(&folder_with((40.0, 20.0), &pads), &format!("--current +5V={amps}")).vias.len();
+    assert_eq!(vias("0.2"), 1);
+    assert!(vias("2") > 1);
+}
+
+#[test]
 fn a_ground_without_a_pour_is_a_mesh() {
     let corners = [(4.0, 4.0), (24.0, 4.0), (24.0, 25.0), (4.0, 25.0)].into_iter().enumerate();
     let board = routed(

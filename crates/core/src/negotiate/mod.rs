@@ -33,6 +33,19 @@ pub struct Terms {
     pub pace: Pace,
 }
 
+impl Terms {
+    pub fn made_patient(self) -> Self {
+        let prices = Prices {
+            via: patient::VIA,
+            crossing: patient::CROSSING,
+            heuristic_weight: patient::HEURISTIC_WEIGHT,
+            dearest_layer: 1.0,
+            ..Prices::FIRST
+        };
+        Self { prices, pace: Pace::Patient { insistence: 0 }, ..self }
+    }
+}
+
 /// A job that lays pinned copper by itself, or that wants room which it can do without.
 pub trait Participant {
     /// Called at the start of each round. Returns the nets whose wirings it changed, which are then joined up again.

@@ -1,8 +1,8 @@
 use super::*;
 use crate::legalise::fill_in;
-use crate::net::{Wiring, is_pinned, pinned};
+use crate::net::{Plan, Wiring, is_pinned, pinned};
 use crate::workbench::{
-    FRONT, WIDTH, board, contested_gap, crossroads, draw, front_router, is_finished, lay, line, pads, wall,
+    FRONT, WIDTH, board, contested_gap, crossroads, draw, front_router, is_finished, lay, line, pads, router_with, wall,
 };
 
 const TERMS: Terms = Terms { prices: Prices::FIRST, on_offer: None, pace: Pace::Quickening };
@@ -94,4 +94,20 @@ fn the_same_work_makes_a_small_board_hastier_than_a_large_one() {
     };
     let (small, large) = (prices_after_some_work(2), prices_after_some_work(190));
     assert!(small.0 < large.0 && small.1 > large.1, "{small:?} {large:?}");
+}
+
+#[test]
+fn on_patient_terms_a_dear_layer_is_as_good_as_any() {
+    let (board, nets) = crossroads();
+    let on_back = |terms: Terms| {
+        let dear = |plan: &mut Plan| nets.iter().for_each(|&net| plan.net_mut(net).by_layer[1].price_factor = 50.0);
+        let mut router = router_with(&board, None, dear);
+        assert_eq!(Negotiation::new(&router, &nets, terms).run(&mut router, &mut []), 0);
+        assert!(is_finished(&router));
+        router.layout().tracks().any(|track| track.layer != FRONT)
+    };
+    assert!(!on_back(TERMS), "one net goes round the other's pad");
+    let short_hop =
+        Terms { prices: Prices { via: Nm::from_um(1000), ..TERMS.made_patient().prices }, ..TERMS.made_patient() };
+    assert!(on_back(short_hop));
 }

@@ -10,13 +10,12 @@ use copperwave_board::{Copper, NetId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::conflicts::{ConflictGraph, NetConflicts, conflict_cells, rival};
+use crate::conflicts::{ConflictGraph, conflict_cells, rival};
 use crate::connect::{Bounds, connect};
 use crate::cost::Prices;
 use crate::net::{BranchId, Branches, Graph, Relaxations, is_pinned};
 use crate::params::legalise::{
-    BARGING_HISTORY, BARGING_HOLE, BARGING_MARGIN, BARGING_OVERLAP, BARGING_TRIES, FAULT_HISTORY, HASTY_VIA,
-    HASTY_WEIGHT, TRIES,
+    BARGING_HISTORY, BARGING_MARGIN, BARGING_OVERLAP, EXIT, EXIT_HISTORY, FAULT_HISTORY, HASTY_VIA, HASTY_WEIGHT, TRIES,
 };
 use crate::state::Router;
 use crate::wave::FLOOD_RANGE;
@@ -115,7 +114,7 @@ fn fill_in_within(router: &mut Router, order: &[NetId], prices: &Prices, bounds:
             let view = router.view(&[net]);
             let attempt = connect(view, view.plan().net(net), before.clone(), &prices, bounds);
             router.commit(net, attempt);
-            if !rip_up_faults(router, net) {
+            if !rip_up_faults(router, net, FAULT_HISTORY) {
                 break;
             }
             if router.net(net).missing >= router.plan().net(net).missing(&before) {
@@ -129,6 +128,7 @@ fn fill_in_within(router: &mut Router, order: &[NetId], prices: &Prices, bounds:
 pub fn salvage(router: &mut Router, mut order: Vec<NetId>) {
     order.sort_by_key(|&net| router.plan().net(net).is_provisional);
     router.fade_history(0);
+    keep_exits(router, &order);
     let prices = Prices { via: HASTY_VIA, heuristic_weight: HASTY_WEIGHT, ..Prices::FIRST };
     router.clock().grant_respite(|| {
         fill_in(router, &order, &prices);
@@ -143,11 +143,29 @@ pub fn salvage(router: &mut Router, mut order: Vec<NetId>) {
     });
 }
 
+/// Makes the way out of each open net's pads dear, so that the nets before it do not wall it in.
+fn keep_exits(router: &mut Router, nets: &[NetId]) {
+    let (lattice, mut cells) = (&router.grid().lattice, Vec::new());
+    let open = nets.iter().map(|&net| router.plan().net(net)).filter(|plan| router.net(plan.net).missing > 0);
+    for plan in open.filter(|plan| !plan.is_provisional) {
+        let is_bare = |index: usize| router.wiring(plan.net).ties.iter().all(|tie| tie.terminal.0 != index);
+        let bare = plan.terminals.iter().enumerate().filter(|&(index, _)| is_bare(index));
+        for landing in bare.flat_map(|(_, terminal)| &terminal.landings).filter(|it| it.layers.len() == 1) {
+            for layer in landing.layers.iter() {
+                lattice.whole().around_rect(landing.shape.bounds().grown(EXIT), layer, |node, _| cells.push(node));
+            }
+        }
+    }
+    cells.sort_unstable();
+    cells.dedup();
+    router.add_history(&cells, EXIT_HISTORY);
+}
+
 /// Lets each open net take its way from others, which look for new ones, until the router's work reaches `last_work`.
 /// What is legal stays legal, and no more is open afterwards.
 pub fn barge_in(router: &mut Router, order: &[NetId], prices: &Prices, last_work: u64) {
     let mut nets = if router.process().is_none() { order.to_vec() } else { Vec::new() };
-    for _ in 0..BARGING_TRIES {
+    for _ in 0..TRIES {
         nets.retain(|&net| {
             let is_due = router.net(net).missing > 0 && router.work() < last_work && !router.clock().has_run_out();
             is_due && barge(router, net, prices)
@@ -167,12 +185,7 @@ fn barge(router: &mut Router, net: NetId, prices: &Prices) -> bool {
     router.transaction(|router| {
         router.commit(net, attempt);
         let rivals = Vec::from_iter(ConflictGraph::of(router, &[net]).nets().into_iter().filter(|&it| it != net));
-        for &rival in &rivals {
-            let conflicts = NetConflicts::of(router, rival);
-            router.add_history(&conflicts.cells, BARGING_HISTORY);
-            router.rewire(rival, router.wiring(rival).with_holes(&conflicts.places, BARGING_HOLE).sorted());
-        }
-        rip_up_faults(router, net);
+        rivals.iter().chain([&net]).for_each(|&net| _ = rip_up_faults(router, net, BARGING_HISTORY));
         let near = Bounds { margin: BARGING_MARGIN, limit: Some(FLOOD_RANGE - 1), focus: None };
         let has_hope = |router: &Router, rest: &[NetId]| {
             router.missing() - rest.iter().map(|&net| router.net(net).missing).sum::<usize>() < before.0
@@ -180,7 +193,6 @@ fn barge(router: &mut Router, net: NetId, prices: &Prices) -> bool {
         for (index, rival) in rivals.chunks(1).enumerate() {
             if has_hope(router, &rivals[index..]) {
                 fill_in_within(router, rival, prices, near);
-                router.rewire(rival[0], router.wiring(rival[0]).clone().normalised());
             }
         }
         router.missing() < before.0 && certain(router) <= before.1
@@ -189,7 +201,7 @@ fn barge(router: &mut Router, net: NetId, prices: &Prices) -> bool {
 }
 
 /// Rips up a net's branches that break a rule, and makes those places dearer. Returns whether there were any.
-fn rip_up_faults(router: &mut Router, net: NetId) -> bool {
+fn rip_up_faults(router: &mut Router, net: NetId, history: u32) -> bool {
     let wiring = router.wiring(net);
     let (mut faulty, mut cells) = (Vec::new(), Vec::new());
     for (index, obstruction) in router.conflicts(net) {
@@ -197,6 +209,6 @@ fn rip_up_faults(router: &mut Router, net: NetId) -> bool {
         conflict_cells(router, &wiring.copper[index], &obstruction, &mut cells);
     }
     router.rewire(net, wiring.without_branches_of(faulty.iter().copied()));
-    router.add_history(&cells, FAULT_HISTORY);
+    router.add_history(&cells, history);
     !faulty.is_empty()
 }

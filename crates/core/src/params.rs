@@ -391,11 +391,13 @@ pub mod legalise {
     /// sends its next try elsewhere.
     pub const BARGING_OVERLAP: u32 = 100;
     pub const BARGING_HISTORY: u32 = 30;
-    pub const BARGING_TRIES: usize = 6;
 
-    /// How much of the others is ripped up round each conflict, and how far they then stray.
-    pub const BARGING_HOLE: Nm = Nm::from_um(2500);
-    pub const BARGING_MARGIN: Nm = Nm::from_um(5000);
+    /// How far the others then stray.
+    pub const BARGING_MARGIN: Nm = Nm::from_um(12_000);
+
+    /// The room round the pads of open nets that others shun once the time is up, and the history that makes them.
+    pub const EXIT: Nm = Nm::from_um(800);
+    pub const EXIT_HISTORY: u32 = 200;
 
     /// Once the time is up, any way will do that is found quickly: what a via is then worth, and the heuristic weight.
     pub const HASTY_VIA: Nm = Nm::from_um(2500);

@@ -327,6 +327,9 @@ pub mod patient {
     pub const PATIENCE: usize = 20_000;
     pub const SPARE_CONFLICTS: usize = 20;
 
+    /// With more than one connection in so many open, a board is beyond patience too.
+    pub const OPEN_SHARE: usize = 6;
+
     /// A board with more connections would take many minutes to start again on these terms, and only goes on in them.
     pub const MOST_CONNECTIONS: usize = 1500;
 }

@@ -8,7 +8,7 @@ use copperwave_board::{NetId, Nm};
 use crate::cost::Prices;
 use crate::legalise::{barge_in, fill_in, rip_up_conflicts, salvage};
 use crate::negotiate::{Negotiation, Pace, Participant, Terms};
-use crate::net::Relaxations;
+use crate::net::{Relaxations, Wiring};
 use crate::params::patient;
 use crate::params::strategy::{
     BARGING_SHARE, CROWDED, IDLE_WORK_EACH, MOST_IDLE_WORK, RESTART_CROSS_GRAIN, RESTART_VIA_DIVISOR,
@@ -216,15 +216,19 @@ impl Climb<'_, '_, '_> {
         changed
     }
 
-    /// Starts again on [`patient`] terms, once. Returns the conflicts left, if it did.
+    /// Starts again on [`patient`] terms, once, from the pinned copper. Returns the conflicts left, if it did.
     fn start_patiently(&mut self) -> Option<usize> {
-        let is_finished = self.best.as_ref().is_some_and(|&(missing, _)| missing == 0);
-        if is_finished || !std::mem::take(&mut self.may_start_patiently) || !self.regrid(USUAL_FINENESS) {
+        let within_reach = 1..=self.router.connections() / patient::OPEN_SHARE;
+        let may_help = self.best.as_ref().is_some_and(|(missing, _)| within_reach.contains(missing));
+        if !may_help || !std::mem::take(&mut self.may_start_patiently) || !self.regrid(USUAL_FINENESS) {
             return None;
         }
         log::debug!("starting again, patiently");
         let usual = self.negotiation.terms;
-        self.router.start_over();
+        for net in self.router.routed_nets() {
+            self.router.rewire(net, Wiring::default().with_pinned_of(self.router.wiring(net)));
+            self.router.forget_tries(net);
+        }
         self.negotiation = Negotiation::new(self.router, &order(self.router, 0), usual.made_patient());
         let conflicts = self.negotiate();
         if conflicts > CROWDED {

@@ -342,7 +342,7 @@ impl<'b> Layout<'b> {
     }
 
     #[inline]
-    pub(crate) fn separations(&self) -> Option<&Separations> {
+    pub fn separations(&self) -> Option<&Separations> {
         self.separations.as_ref()
     }
 

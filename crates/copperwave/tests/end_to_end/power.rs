@@ -186,22 +186,35 @@ fn a_slot_in_the_only_pour_is_bridged() {
     assert!(network(&board, "GND").distance(pad(&board, "P3.1"), &[pad(&board, "P4.1")]).unwrap() < Nm::from_mm(18.0));
 }
 
-#[test]
-fn an_island_that_its_zone_keeps_is_joined() {
-    let fence = "(segment (start 20 0.2) (end 20 19.8) (width 0.2) (layer \"B.Cu\") (net \"S\"))\n";
+/// A ground pour that keeps its islands, of which a track of the user's has cut off the right half.
+fn with_island() -> Folder {
+    let fence = "(segment (start 20 0.8) (end 20 19.2) (width 0.2) (layer \"B.Cu\") (net \"S\"))\n";
     let signal = part(1, (20.0, 2.0), PIN, "S") + &part(2, (20.0, 18.0), PIN, "S");
     let grounds = part(3, (4.0, 10.0), PIN, "GND") + &part(4, (12.0, 10.0), PIN, "GND");
     let pour = zone("GND", "B.Cu", [1, 1, 39, 19]).replace("(fill ", "(fill (island_removal_mode 1) ");
-    let board = routed(&folder_with((40.0, 20.0), &(signal + &grounds + fence + &pour)), "");
+    folder_with((40.0, 20.0), &(signal + &grounds + fence + &pour))
+}
+
+#[test]
+fn an_island_that_its_zone_keeps_is_joined() {
+    let board = routed(&with_island(), "--nets GND");
     assert!(board.fills.iter().any(|fill| fill.region.contains(Point::from_mm(30.0, 10.0))));
     assert!(board.fills.iter().all(|fill| !fill.island));
     assert_eq!(board.vias.len(), 2);
 }
 
 #[test]
+fn an_island_gets_no_copper_on_a_complete_board_nor_against_a_rule() {
+    let folder = with_island();
+    assert!(routed(&folder, "").vias.is_empty());
+    folder.write("board.kicad_dru", "(version 1) (rule few (constraint via_count (max 2)))");
+    assert!(routed(&folder, "--nets GND").vias.is_empty());
+}
+
+#[test]
 fn only_a_supply_of_amps_gets_several_vias_where_it_changes_layer() {
     let pads = part(1, (5.0, 10.0), PAD, "+5V") + &part(2, (35.0, 10.0), &PAD.replace("F.", "B."), "+5V");
-    let vias = |amps: &str| routed(&folder_with((40.0, 20.0), &pads), &format!("--current +5V={amps}")).vias.len();
+    let vias = |amps: &str| routed(&folder_with((40.0, 20.0), &pads), &format!("--current +5V={amps}A")).vias.len();
     assert_eq!(vias("0.2"), 1);
     assert!(vias("2") > 1);
 }

@@ -31,7 +31,7 @@ pub struct Bounds {
     pub margin: Nm,
     /// With a limit, the whole board is never tried and the first failure ends the attempt.
     pub limit: Option<u32>,
-    /// For a net with fills, which have no one place: where to look. Only pieces near it are joined.
+    /// For a huge net, or one with fills, which have no one place: where to look. Only pieces near it are joined.
     pub focus: Option<Rect>,
 }
 

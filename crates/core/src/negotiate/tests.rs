@@ -73,7 +73,10 @@ fn a_net_that_keeps_losing_looks_further_and_may_neck_down() {
     let mut router = front_router(&board);
     let terms = Terms { on_offer: Some(Relaxations { neck_down: true, ..Relaxations::NONE }), ..TERMS };
     let state = |router: &Router| {
-        (schedule::bounds(router, a, false).margin, schedule::relaxations(router, a, &terms).neck_down)
+        (
+            schedule::bounds(router, a, false, terms.pace).margin,
+            schedule::relaxations(router, a, terms.on_offer).neck_down,
+        )
     };
     let margin = router.plan().net(a).margin;
     assert_eq!(state(&router), (margin.first, false));
@@ -90,7 +93,10 @@ fn the_same_work_makes_a_small_board_hastier_than_a_large_one() {
         let net = router.routed_nets()[0];
         router.add_work(500_000);
         router.count_try(net);
-        (schedule::prices(&router, net, Prices::FIRST).via, schedule::growth(&router, router.work()))
+        (
+            schedule::prices(&router, net, Prices::FIRST, TERMS.pace).via,
+            schedule::growth(&router, router.work(), TERMS.pace),
+        )
     };
     let (small, large) = (prices_after_some_work(2), prices_after_some_work(190));
     assert!(small.0 < large.0 && small.1 > large.1, "{small:?} {large:?}");

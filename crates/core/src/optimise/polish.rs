@@ -12,7 +12,7 @@ use crate::net::{Branches, Change, Graph, Load, NetPlan, Wiring, is_pinned};
 use crate::optimise::tidy::pad_crowding;
 use crate::optimise::{Proposal, improve_by_search};
 use crate::params::STEP;
-use crate::params::connect::SHORT_HAUL;
+use crate::params::connect::{MANY_SPOTS, SHORT_HAUL};
 use crate::params::polish::{
     CROWDED_VIA, DIRECT_FACTOR, DIRECT_SLACK, LONGEST_DOG_BONE, MARGIN, MARGIN_AMONG_FILLS, MOST_AT_ONCE,
     MOST_COPPER_VISITS, NECK_FACTOR, NETS_PER_CHANGE, PASSES, RIP_UPS_PER_TWO, SEGMENT, SMALL_TREE, WORTHWHILE,
@@ -110,6 +110,7 @@ fn polish_net(router: View, net: NetId) -> Proposal {
 /// What may be worth rerouting: the whole of a small tree, then each branch that is not direct already.
 fn rip_ups(router: &Router, plan: &NetPlan, wiring: &Wiring) -> VecDeque<RipUp> {
     let among_fills = plan.fills().next().is_some();
+    let is_local = among_fills || wiring.copper.len() + plan.terminals.len() > MANY_SPOTS;
     let mut parts = branches_of(wiring);
     if (2..=SMALL_TREE).contains(&parts.len()) && !among_fills {
         parts.insert(0, wiring.copper.clone());
@@ -132,7 +133,7 @@ fn rip_ups(router: &Router, plan: &NetPlan, wiring: &Wiring) -> VecDeque<RipUp> 
         };
         let is_whole = part.len() == wiring.copper.len();
         let excess = price - straight;
-        (!is_direct).then_some(RipUp { first: part[0], is_whole, focus: among_fills.then_some(area), excess })
+        (!is_direct).then_some(RipUp { first: part[0], is_whole, focus: is_local.then_some(area), excess })
     };
     let mut rip_ups: Vec<_> = parts.into_iter().filter_map(rip_up).collect();
     let most = MOST_COPPER_VISITS / wiring.copper.len().max(1);

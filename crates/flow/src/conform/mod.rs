@@ -1,9 +1,8 @@
 //! Keeps the custom rules that a search on a grid cannot: widths that hold in one place, the angles and lengths of
-//! segments, the least number of vias, and the necks of fills. Also takes out dead ends, joins the islands that zones
-//! keep, and mends the faults that a refill in KiCad would bring.
+//! segments, the least number of vias, and the necks of fills. Also takes out dead ends, and mends the faults that a
+//! refill in KiCad would bring.
 
 mod dead_ends;
-mod islands;
 mod necks;
 mod replaced;
 mod reshape;
@@ -71,7 +70,6 @@ pub fn settle(router: &mut Router, widths: LocalWidths, replaced: &[Track], fill
         fills.renew(router);
     }
     if !clock.has_run_out() {
-        islands::join_all(router, fills);
         widen_grazes(router, fills);
     }
     let foresee =

@@ -6,6 +6,7 @@
 
 mod cutters;
 mod fills;
+mod islands;
 mod links;
 mod reduce;
 
@@ -103,7 +104,9 @@ pub fn settle<'a>(
         }
         pours.router.set_guards(Vec::new());
     }
-    pours.finish()
+    let mut fills = pours.finish();
+    power.filter(|_| !clock.has_run_out()).inspect(|power| islands::join_all(router, power, &mut fills));
+    fills
 }
 
 impl<'a> Pours<'_, 'a> {

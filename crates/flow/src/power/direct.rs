@@ -64,7 +64,7 @@ impl DirectLinks {
         let is_free = |net: &NetId| {
             let plan = router.plan().net(*net);
             // A fill may join the pads already, so a link would be copper that nothing asked for.
-            let is_asked = !power.zoning.is_poured(*net) || power.needs[net.index()].is_some_and(|need| need.is_fresh);
+            let is_asked = !power.zoning.is_poured(*net) || power.is_fresh(*net);
             plan.wanted && plan.may_fork && plan.most_vias.is_none() && is_asked
         };
         let crystals = power.intent.crystals.iter().map(|crystal| crystal.nets.clone());

@@ -26,7 +26,7 @@ use copperwave_core::optimise::improve;
 use copperwave_core::state::Router;
 
 use self::needs::Need;
-use self::room::Room;
+use self::room::{Room, Urgency};
 use crate::job::Settings;
 use crate::planes::Zoning;
 use crate::reserves::{Firmness, Reserves};
@@ -84,6 +84,22 @@ impl<'p> Power<'p> {
         self.needs[net.index()].is_some()
     }
 
+    /// Whether a net may get copper that no connection needs.
+    pub fn is_fresh(&self, net: NetId) -> bool {
+        self.needs[net.index()].is_some_and(|need| need.is_fresh)
+    }
+
+    /// Whether such copper is legal, and keeps off the places that are kept clear.
+    pub fn has_room_for(&self, router: &Router, net: NetId, spare: &[Copper]) -> bool {
+        let Some(room) = self.room(router, net).map(|room| Room { bars: Firmness::Strict, ..room }) else {
+            return false;
+        };
+        spare.iter().enumerate().all(|(index, copper)| match *copper {
+            Copper::Track(track) => room.takes_track(track),
+            Copper::Via(via) => via == room.via_at(via.at) && room.takes_via(via.at, &spare[..index], Urgency::Useful),
+        })
+    }
+
     pub fn is_ground(&self, net: NetId) -> bool {
         self.needs[net.index()].is_some_and(|need| need.is_ground)
     }
@@ -117,7 +133,7 @@ impl<'p> Power<'p> {
     /// Adds vias and second paths. `fills` are the board's, islands included, or none before the zones are filled.
     pub fn reinforce(&self, router: &mut Router, nets: &[NetId], fills: &[Fill]) {
         for &net in nets {
-            if router.clock().has_run_out() || !self.needs[net.index()].is_some_and(|need| need.is_fresh) {
+            if router.clock().has_run_out() || !self.is_fresh(net) {
                 continue;
             }
             let poured = own_copper::Poured::new(router, net, fills);

@@ -61,7 +61,7 @@ pub struct Need {
     pub takes_spare_tracks: bool,
     pub is_ground: bool,
     pub current: Amps,
-    /// Whether it is a rail of tracks whose current is known, and small for a via.
+    /// Whether it is a rail of tracks whose current, stated or guessed, is small for a via, and whose class agrees.
     pub is_light: bool,
     /// No track is made wider. It may be the class's own width.
     pub widest: Nm,
@@ -112,7 +112,8 @@ pub fn needs(board: &Board, plan: &Plan, settings: &Settings, intent: &Intent, z
             is_light: circuit.role() == Role::Supply
                 && !zoning.is_poured(net)
                 && current > Amps(0.0)
-                && current < LIGHT_CURRENT,
+                && current < LIGHT_CURRENT
+                && plan.width < width_for(LIGHT_CURRENT),
             widest: if is_bound { plan.width } else { allowed.max(plan.width) },
             is_fresh: settings.home_etch.is_none()
                 && for_radio.is_none()

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use copperwave_board::{Copper, Fill, LayerId, NetId, Nm};
+use copperwave_board::{Fill, LayerId, LayerSet, NetId, Nm};
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
 use copperwave_core::net::{Landing, NetPlan, Relaxations, Terminal, Wiring};
 use copperwave_core::state::Router;
 use copperwave_layout::{FillIndex, Owner};
 
-use crate::pours::Fills;
+use super::Fills;
+use crate::power::Power;
 
-/// How far from an island its net is looked for.
+/// How far beyond the box round an island its net is looked for.
 const REACH: Nm = Nm::from_um(5000);
 
 /// The track to one island can cut another off.
@@ -20,16 +21,16 @@ const ROUNDS: usize = 3;
 /// In one round. Each costs a search.
 const MOST_ISLANDS: usize = 200;
 
-pub(super) fn join_all(router: &mut Router, fills: &mut Fills) {
+pub(super) fn join_all(router: &mut Router, power: &Power, fills: &mut Fills) {
     let count = |pieces: &[Fill]| pieces.iter().filter(|fill| fill.island).count();
     for _ in 0..ROUNDS {
-        if count(&fills.pieces) == 0 || router.connections() == 0 {
+        if count(&fills.pieces) == 0 {
             return;
         }
         let pieces = fills.pieces.clone();
         let join_each = |router: &mut Router| {
             let islands = pieces.iter().filter(|fill| fill.island).take(MOST_ISLANDS);
-            islands.filter(|island| join(router, island, &pieces).is_some()).count() > 0
+            islands.filter(|island| join(router, power, island, &pieces).is_some()).count() > 0
         };
         if !fills.change_if(router, join_each, |_, after| count(after) < count(&pieces)) {
             return;
@@ -37,8 +38,12 @@ pub(super) fn join_all(router: &mut Router, fills: &mut Fills) {
     }
 }
 
-fn join(router: &mut Router, island: &Fill, pieces: &[Fill]) -> Option<()> {
-    let net = router.board().zone(island.zone).net.filter(|&net| !router.plan().net(net).layers.is_empty())?;
+fn join(router: &mut Router, power: &Power, island: &Fill, pieces: &[Fill]) -> Option<()> {
+    let net = router
+        .board()
+        .zone(island.zone)
+        .net
+        .filter(|&net| power.is_fresh(net) && !is_among_isolated(router, net, island))?;
     let (own, focus) = (router.plan().net(net), island.region.bounds());
     let terminals =
         vec![mainland(router, net, island, pieces), Terminal { fills: vec![indexed(island)], ..Terminal::default() }];
@@ -47,10 +52,19 @@ fn join(router: &mut Router, island: &Fill, pieces: &[Fill]) -> Option<()> {
     let bounds = Bounds { margin: REACH, limit: None, focus: Some(focus) };
     let attempt = connect(router.view_for(&plan), &plan, Wiring::default(), &Prices::POLISH, bounds);
     router.add_work(attempt.work);
-    let (link, tree) = (attempt.wiring.copper, &router.wiring(net).copper);
-    let fits = |copper: &Copper| router.fits(copper, link.iter().chain(tree).copied());
-    log::debug!("the island of {} at {} gets {} pieces", router.board().net(net).name, focus.centre(), link.len());
-    (!link.is_empty() && link.iter().all(fits)).then(|| router.add_fittings(net, link))
+    let link = attempt.wiring.copper;
+    (!link.is_empty() && power.has_room_for(router, net, &link)).then(|| router.add_fittings(net, link))
+}
+
+/// Such an island is safer afloat.
+fn is_among_isolated(router: &Router, net: NetId, island: &Fill) -> bool {
+    router.layout().separations().is_some_and(|separations| {
+        let area = island.region.bounds().grown(separations.reach(Some(net)));
+        router.layout().any_near(area, LayerSet::only(island.layer), |part| {
+            let gap = separations.gap(Some(net), part.net);
+            gap > Nm::ZERO && island.region.gap(&part.shape) < gap.f64()
+        })
+    })
 }
 
 /// The net's pads, its tree and its other fills, as far as they lie near an island.

@@ -236,7 +236,7 @@ pub mod schedule {
     use super::Nm;
 
     /// The factor by which the price of overlapping rises in a round: at first, and how much more at most.
-    pub const FIRST_GROWTH: f64 = 1.18;
+    pub const FIRST_GROWTH: f64 = 1.12;
     pub const MOST_EXTRA_GROWTH: f64 = 0.3;
 
     /// The share of a via's price that each try takes off at most, and the least that a via is ever worth.

@@ -419,7 +419,7 @@ pub mod strategy {
     /// With more conflicts than this left, a board lacks room, which a finer grid does not give.
     pub const CROWDED: usize = 25;
 
-    /// A board that is still crowded after so many rungs, for which every job has given way, starts again patiently.
+    /// A board that has stayed crowded through so many rungs, for which every job has given way, starts again patiently.
     pub const STALLS_BEFORE_PATIENCE: usize = 1;
 
     /// Cells of work without a gain after which a board is given up: for each of its connections, and at most. A crowded board

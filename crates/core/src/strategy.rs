@@ -80,6 +80,7 @@ struct Climb<'r, 'a, 'p> {
     /// The legal routing with the fewest connections missing, and that number.
     best: Option<(usize, Checkpoint)>,
     work_at_best: u64,
+    fewest_conflicts: usize,
     may_start_patiently: bool,
 }
 
@@ -100,6 +101,7 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
         random: fastrand::Rng::with_seed(seed),
         best: None,
         work_at_best: 0,
+        fewest_conflicts: usize::MAX,
         may_start_patiently,
     };
     if from_draft {
@@ -125,7 +127,7 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
         while !climb.should_stop() && climb.give_way(if conflicts > CROWDED { stalls + 1 } else { stalls }) {
             conflicts = climb.negotiate();
         }
-        if conflicts > CROWDED && stalls >= STALLS_BEFORE_PATIENCE {
+        if climb.fewest_conflicts > CROWDED && stalls >= STALLS_BEFORE_PATIENCE {
             conflicts = climb.start_patiently().unwrap_or(conflicts);
         }
         if climb.should_stop() || (conflicts == 0 && tried_finer) {
@@ -244,6 +246,7 @@ impl Climb<'_, '_, '_> {
     /// Negotiates until that stops paying and notes the legal routing that it leads to. Returns the conflicts left.
     fn negotiate(&mut self) -> usize {
         let conflicts = self.negotiation.run(self.router, self.participants);
+        self.fewest_conflicts = self.fewest_conflicts.min(conflicts);
         let negotiated = self.router.checkpoint();
         if conflicts > 0 {
             rip_up_conflicts(self.router);

@@ -212,11 +212,11 @@ fn an_island_gets_no_copper_on_a_complete_board_nor_against_a_rule() {
 }
 
 #[test]
-fn only_a_supply_of_amps_gets_several_vias_where_it_changes_layer() {
+fn only_a_light_supply_gets_a_single_via_where_it_changes_layer() {
     let pads = part(1, (5.0, 10.0), PAD, "+5V") + &part(2, (35.0, 10.0), &PAD.replace("F.", "B."), "+5V");
     let vias = |amps: &str| routed(&folder_with((40.0, 20.0), &pads), &format!("--current +5V={amps}A")).vias.len();
     assert_eq!(vias("0.2"), 1);
-    assert!(vias("2") > 1);
+    assert!(vias("0.6") > 1);
 }
 
 #[test]

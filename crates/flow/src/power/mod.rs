@@ -139,7 +139,7 @@ impl<'p> Power<'p> {
             let poured = own_copper::Poured::new(router, net, fills);
             let vias = self
                 .room(router, net)
-                .filter(|room| !room.need.is_light)
+                .filter(|room| !room.need.takes_single_vias())
                 .map(|room| cluster::extra_vias(&room, &poured));
             router.add_fittings(net, vias.unwrap_or_default());
             let view = router.view(if poured.pieces.is_empty() { &[] } else { std::slice::from_ref(&net) });

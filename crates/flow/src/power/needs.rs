@@ -34,7 +34,7 @@ const HEAVY_SHARE: f64 = 0.25;
 /// The length of track that a via is worth. A supply's vias are doubled later, so a short way counts for more.
 pub const SUPPLY_VIA: Nm = Nm::from_um(5000);
 
-/// One via carries this with room to spare. Those of a rail that draws less are not doubled, and so are worth more track.
+/// One via carries this with room to spare. A rail that draws less changes layer less readily.
 const LIGHT_CURRENT: Amps = Amps(1.0);
 const LIGHT_SUPPLY_VIA: Nm = Nm::from_um(14_000);
 
@@ -152,6 +152,11 @@ pub fn weight(board: &Board, circuit: &NetIntent, terminal: &Terminal) -> f64 {
 }
 
 impl Need {
+    /// Whether one via will do, even if the current is twice what was guessed.
+    pub fn takes_single_vias(&self) -> bool {
+        self.is_light && self.current.0 * 2.0 < LIGHT_CURRENT.0
+    }
+
     /// Those that it may have, and that are worth having beside this width.
     fn trunks_over(&self, width: Nm) -> impl Iterator<Item = Nm> {
         TRUNKS.into_iter().filter(move |&trunk| trunk <= self.widest && trunk >= width * 5 / 4)

@@ -207,7 +207,7 @@ impl Climb<'_, '_, '_> {
                     ..terms.prices
                 };
                 let terms = Terms { prices, ..*terms };
-                self.router.start_over();
+                self.router.start_over(|_| Wiring::default());
                 self.negotiation = Negotiation::new(self.router, &order(self.router, self.random.u64(1..)), terms);
                 self.regrid(USUAL_FINENESS)
             }
@@ -227,10 +227,7 @@ impl Climb<'_, '_, '_> {
         }
         log::debug!("starting again, patiently");
         let usual = self.negotiation.terms;
-        for net in self.router.routed_nets() {
-            self.router.rewire(net, Wiring::default().with_pinned_of(self.router.wiring(net)));
-            self.router.forget_tries(net);
-        }
+        self.router.start_over(|wiring| Wiring::default().with_pinned_of(wiring));
         self.negotiation = Negotiation::new(self.router, &order(self.router, 0), usual.made_patient());
         let conflicts = self.negotiate();
         if conflicts > CROWDED {

@@ -324,10 +324,10 @@ impl<'a> Router<'a> {
         }
     }
 
-    /// Rips up every wiring and forgets all tries.
-    pub fn start_over(&mut self) {
+    /// Cuts every wiring down to what `kept` leaves of it, and forgets all tries.
+    pub fn start_over(&mut self, kept: impl Fn(&Wiring) -> Wiring) {
         for net in self.routed_nets() {
-            self.rewire(net, Wiring::default());
+            self.rewire(net, kept(self.wiring(net)));
             self.forget_tries(net);
         }
     }

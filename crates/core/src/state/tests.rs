@@ -62,7 +62,7 @@ fn a_fitting_outlasts_its_nets_wiring_and_is_in_the_way_of_others() {
     let (board, [a, b]) = crossroads();
     let mut router = router(&board);
     router.refit(b, vec![via(&board, b, (7.0, 10.0))]);
-    router.start_over();
+    router.start_over(|_| Wiring::default());
     let size = router.grid().lattice.size();
     let under = size.index(router.grid().lattice.nearest(at((7.0, 10.0)), FRONT));
     assert!(cells(&mut router, a)[under].is_claimed_against(Claimant::new(a)));

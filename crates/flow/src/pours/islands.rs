@@ -1,15 +1,14 @@
 //! Joins the islands that zones keep to their nets. Copper that floats is an aerial, and KiCad reports it.
 
-use std::sync::Arc;
-
-use copperwave_board::{Fill, LayerId, LayerSet, NetId, Nm};
+use copperwave_board::{Fill, LayerSet, NetId, Nm};
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
 use copperwave_core::net::{Landing, NetPlan, Relaxations, Terminal, Wiring};
 use copperwave_core::state::Router;
-use copperwave_layout::{FillIndex, Owner};
+use copperwave_layout::Owner;
 
 use super::Fills;
+use super::reduce::indexed;
 use crate::power::Power;
 
 /// How far beyond the box round an island its net is looked for.
@@ -88,8 +87,4 @@ fn mainland(router: &Router, net: NetId, island: &Fill, pieces: &[Fill]) -> Term
         board: Some(0),
         ..Terminal::default()
     }
-}
-
-fn indexed(fill: &Fill) -> (LayerId, Arc<FillIndex>) {
-    (fill.layer, Arc::new(FillIndex::new(&fill.region)))
 }

@@ -24,10 +24,9 @@ pub fn to_fills(router: &mut Router, bare: &Layout, nets: &[NetId], fills: &[Fil
     let landings = Landings::new(bare);
     let reduced = |&net: &NetId| {
         let (old, groups) = (router.plan().net(net), connectivity.groups(net));
-        let indexed = |&fill: &usize| (fills[fill].layer, Arc::new(FillIndex::new(&fills[fill].region)));
         let mut terminals: Vec<_> = groups.iter().map(|group| landings.terminal(group)).collect();
         for (terminal, group) in terminals.iter_mut().zip(groups) {
-            terminal.fills = group.fills.par_iter().map(indexed).collect();
+            terminal.fills = group.fills.par_iter().map(|&fill| indexed(&fills[fill])).collect();
             let is_sense = |old: &Terminal| old.load == Load::Sense && group.owners == [old.landings[0].owner];
             if group.fills.is_empty() && old.terminals.iter().any(is_sense) {
                 terminal.load = Load::Sense;
@@ -48,6 +47,11 @@ pub fn to_fills(router: &mut Router, bare: &Layout, nets: &[NetId], fills: &[Fil
         let wiring = wiring.without(|index| !router.fits(&wiring.copper[index], std::iter::empty()));
         router.replan(plan, wiring);
     }
+}
+
+/// As a [`Terminal`] holds it.
+pub fn indexed(fill: &Fill) -> (LayerId, Arc<FillIndex>) {
+    (fill.layer, Arc::new(FillIndex::new(&fill.region)))
 }
 
 /// Invariant: the ties of `wiring` are those to the board's own copper, and refer to the terminals of `plan`.

@@ -6,7 +6,7 @@ use copperwave_core::conflicts::{ConflictGraph, rival};
 use copperwave_core::connect::{Bounds, connect, link};
 use copperwave_core::cost::{Prices, via_worth};
 use copperwave_core::negotiate::Participant;
-use copperwave_core::net::{Graph, LayerPlan, Load, NetPlan, Relaxations, is_pinned};
+use copperwave_core::net::{Graph, Load, NetPlan, Relaxations, is_pinned};
 use copperwave_core::optimise::tidy;
 use copperwave_core::state::{Attempt, Router};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,7 +28,8 @@ const VIA: Nm = Nm::from_um(2500);
 const DEAREST_LAYER: f64 = 1.3;
 
 /// These searches are short, and can afford to be nearly exact.
-pub(super) const PRICES: Prices = Prices { heuristic_weight: 1.1, ..Prices::POLISH };
+const PRICES: Prices = Prices { heuristic_weight: 1.1, ..Prices::POLISH };
+pub(super) const LINK_PRICES: Prices = Prices { dearest_layer: DEAREST_LAYER, ..PRICES };
 
 /// The idle rounds for which a net may be in conflict with another's links before those give way.
 const PATIENCE: u32 = 10;
@@ -170,7 +171,7 @@ fn lay_link(router: &mut Router, plans: &mut Plans, net: NetId, ends: [PadId; 2]
         let plan = plans.entry((net, is_wide, neck_down));
         let plan = plan.or_insert_with(|| link_plan(router.plan().net(net), is_wide, neck_down));
         let view = router.view_for(plan);
-        let attempt = link(view, plan, view.wiring(net).clone(), ends, &PRICES);
+        let attempt = link(view, plan, view.wiring(net).clone(), ends, &LINK_PRICES);
         if keep_if_legal(router, net, attempt) {
             return;
         }
@@ -191,11 +192,6 @@ pub(super) fn link_plan(plan: &NetPlan, is_wide: bool, neck_down: bool) -> NetPl
         trunks: if is_wide { plan.trunks.clone() } else { Vec::new() },
         relaxations: Relaxations { neck_down, ..plan.relaxations },
         dearest_via: Some(VIA),
-        by_layer: plan
-            .by_layer
-            .iter()
-            .map(|&layer| LayerPlan { price_factor: layer.price_factor.min(DEAREST_LAYER), ..layer })
-            .collect(),
         ..plan.clone()
     }
 }

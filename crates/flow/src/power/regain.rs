@@ -12,7 +12,7 @@ use copperwave_core::net::{Graph, TerminalId, Wiring, is_pinned};
 use copperwave_core::state::{Checkpoint, Router};
 use copperwave_core::strategy;
 
-use super::direct::{NetLinks, PRICES, link_plan, may_pin, terminals_of};
+use super::direct::{LINK_PRICES, NetLinks, link_plan, may_pin, terminals_of};
 use super::ways::{Way, Ways};
 use crate::pads::gap;
 
@@ -95,7 +95,7 @@ fn relinked(router: &mut Router, net: NetId, ends: [PadId; 2]) -> Option<Wiring>
     // A net that was often ripped up would give its link up as soon as that crossed another net.
     router.forget_tries(net);
     for overlap in OVERLAPS.map(Some) {
-        let attempt = link(router.view_for(&plan), &plan, Wiring::default(), ends, &Prices { overlap, ..PRICES });
+        let attempt = link(router.view_for(&plan), &plan, Wiring::default(), ends, &Prices { overlap, ..LINK_PRICES });
         router.add_work(attempt.work);
         Ways::new(&plan, &attempt.wiring).between(ends).filter(|way| is_worth_it(length, way.length))?;
         let mut held_up = Vec::new();

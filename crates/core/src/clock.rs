@@ -1,6 +1,6 @@
 //! The only place where time matters. Effort is counted in work; the clock is just a cap.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -32,7 +32,8 @@ pub struct Clock<'a> {
     cut_short: AtomicBool,
     grace_began: OnceLock<Instant>,
     respite_began: OnceLock<Instant>,
-    is_in_respite: AtomicBool,
+    /// In microseconds from the start; zero outside a respite.
+    respite_ends: AtomicU64,
     grants_respite: bool,
     /// When the last stage ended, and the work done by then.
     lap: Mutex<(Instant, u64)>,
@@ -48,7 +49,7 @@ impl<'a> Clock<'a> {
             cut_short: AtomicBool::new(false),
             grace_began: OnceLock::new(),
             respite_began: OnceLock::new(),
-            is_in_respite: AtomicBool::new(false),
+            respite_ends: AtomicU64::new(0),
             grants_respite: true,
             lap: Mutex::new((Instant::now(), 0)),
         }
@@ -61,11 +62,14 @@ impl<'a> Clock<'a> {
     /// Whether the time is up or the user has interrupted. Ask only where work can be cut short: a yes marks the whole
     /// run as cut short.
     pub fn has_run_out(&self) -> bool {
-        let is_spared = || {
-            self.is_in_respite.load(Ordering::Relaxed)
-                && self.respite_began.get_or_init(Instant::now).elapsed() < RESPITE
+        let is_over = match self.respite_ends.load(Ordering::Relaxed) {
+            0 => self.is_up(),
+            end => {
+                self.started.elapsed() >= Duration::from_micros(end)
+                    || (self.is_up() && self.respite_began.get_or_init(Instant::now).elapsed() >= RESPITE)
+            }
         };
-        if self.is_up() && !is_spared() {
+        if is_over {
             self.cut_short.store(true, Ordering::Relaxed);
         }
         self.was_cut_short()
@@ -74,21 +78,27 @@ impl<'a> Clock<'a> {
     /// For work that is far from done, and would leave no time to make the best of it.
     pub fn run_out_if_nearly_up(&self) {
         let soon = Instant::now().checked_add(self.started.elapsed() / NEARLY_UP);
-        if soon.zip(self.deadline).is_some_and(|(soon, deadline)| soon >= deadline) {
+        let is_in_respite = self.respite_ends.load(Ordering::Relaxed) > 0;
+        if !is_in_respite && soon.zip(self.deadline).is_some_and(|(soon, deadline)| soon >= deadline) {
             self.cut_short.store(true, Ordering::Relaxed);
         }
     }
 
-    /// Lets `work` go on after the clock has run out: until the time is really up, and for half a second more.
-    pub fn grant_respite(&self, work: impl FnOnce()) {
+    /// Lets `work` go on after the clock has run out, for a share of what is left: the time until it is really up, and half
+    /// a second more.
+    pub fn grant_respite(&self, share: f64, work: impl FnOnce()) {
         if !self.grants_respite {
             return;
         }
-        self.is_in_respite.store(true, Ordering::Relaxed);
+        let passed = self.started.elapsed();
+        let limit =
+            self.deadline.filter(|_| !self.is_up()).map_or(passed, |deadline| deadline.duration_since(self.started));
+        let end = passed + (limit + RESPITE).saturating_sub(passed).mul_f64(share);
+        self.respite_ends.store(end.as_micros() as u64, Ordering::Relaxed);
         self.cut_short.store(false, Ordering::Relaxed);
         work();
         self.cut_short.store(true, Ordering::Relaxed);
-        self.is_in_respite.store(false, Ordering::Relaxed);
+        self.respite_ends.store(0, Ordering::Relaxed);
     }
 
     /// Like [`Self::has_run_out`], but only from a second after it was first asked with the time up.

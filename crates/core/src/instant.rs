@@ -27,7 +27,11 @@ mod lent {
         }
 
         pub fn elapsed(&self) -> Duration {
-            Self::now().0.saturating_sub(self.0)
+            Self::now().duration_since(*self)
+        }
+
+        pub fn duration_since(&self, earlier: Self) -> Duration {
+            self.0.saturating_sub(earlier.0)
         }
 
         pub fn checked_add(&self, duration: Duration) -> Option<Self> {

@@ -10,15 +10,9 @@ use copperwave_board::{Copper, NetId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::conflicts::{ConflictGraph, conflict_cells, rival};
-use crate::connect::{Bounds, connect};
-use crate::cost::Prices;
-use crate::net::{BranchId, Branches, Graph, Relaxations, is_pinned};
-use crate::params::legalise::{
-    BARGING_HISTORY, BARGING_MARGIN, BARGING_OVERLAP, EXIT, EXIT_HISTORY, FAULT_HISTORY, HASTY_VIA, HASTY_WEIGHT, TRIES,
-};
+use crate::conflicts::rival;
+use crate::net::{BranchId, Branches, Graph, is_pinned};
 use crate::state::Router;
-use crate::wave::FLOOD_RANGE;
 
 type Branch = (NetId, BranchId);
 
@@ -95,120 +89,4 @@ fn cover(router: &Router, mut rivals: FxHashMap<Branch, FxHashSet<Branch>>) -> F
         ripped.insert(branch);
     }
     ripped
-}
-
-/// Routes what is missing, net after net, round all that is there. What is legal stays legal.
-pub fn fill_in(router: &mut Router, order: &[NetId], prices: &Prices) {
-    fill_in_within(router, order, prices, Bounds::UNLIMITED);
-}
-
-fn fill_in_within(router: &mut Router, order: &[NetId], prices: &Prices, bounds: Bounds) {
-    let prices = Prices { overlap: None, ..*prices };
-
-    for &net in order {
-        for _ in 0..TRIES {
-            if router.net(net).missing == 0 || router.clock().has_run_out() {
-                break;
-            }
-            let before = router.wiring(net).clone();
-            let view = router.view(&[net]);
-            let attempt = connect(view, view.plan().net(net), before.clone(), &prices, bounds);
-            router.commit(net, attempt);
-            if !rip_up_faults(router, net, FAULT_HISTORY) {
-                break;
-            }
-            if router.net(net).missing >= router.plan().net(net).missing(&before) {
-                router.rewire(net, before);
-            }
-        }
-    }
-}
-
-/// [`fill_in`] for a run that was cut short. Nets that other copper may yet join come last.
-pub fn salvage(router: &mut Router, mut order: Vec<NetId>) {
-    order.sort_by_key(|&net| router.plan().net(net).is_provisional);
-    router.fade_history(0);
-    keep_exits(router, &order);
-    let prices = Prices { via: HASTY_VIA, heuristic_weight: HASTY_WEIGHT, ..Prices::FIRST };
-    router.clock().grant_respite(|| {
-        fill_in(router, &order, &prices);
-        for &net in &order {
-            router.grant(
-                net,
-                Relaxations { neck_down: true, opened: Relaxations::ALL.opened, ..router.net(net).relaxations },
-            );
-        }
-        fill_in(router, &order, &prices);
-        barge_in(router, &order, &prices, u64::MAX);
-    });
-}
-
-/// Makes the way out of each open net's pads dear, so that the nets before it do not wall it in.
-fn keep_exits(router: &mut Router, nets: &[NetId]) {
-    let (lattice, mut cells) = (&router.grid().lattice, Vec::new());
-    let open = nets.iter().map(|&net| router.plan().net(net)).filter(|plan| router.net(plan.net).missing > 0);
-    for plan in open.filter(|plan| !plan.is_provisional) {
-        let is_bare = |index: usize| router.wiring(plan.net).ties.iter().all(|tie| tie.terminal.0 != index);
-        let bare = plan.terminals.iter().enumerate().filter(|&(index, _)| is_bare(index));
-        for landing in bare.flat_map(|(_, terminal)| &terminal.landings).filter(|it| it.layers.len() == 1) {
-            for layer in landing.layers.iter() {
-                lattice.whole().around_rect(landing.shape.bounds().grown(EXIT), layer, |node, _| cells.push(node));
-            }
-        }
-    }
-    cells.sort_unstable();
-    cells.dedup();
-    router.add_history(&cells, EXIT_HISTORY);
-}
-
-/// Lets each open net take its way from others, which look for new ones, until the router's work reaches `last_work`.
-/// What is legal stays legal, and no more is open afterwards.
-pub fn barge_in(router: &mut Router, order: &[NetId], prices: &Prices, last_work: u64) {
-    let mut nets = if router.process().is_none() { order.to_vec() } else { Vec::new() };
-    for _ in 0..TRIES {
-        nets.retain(|&net| {
-            let is_due = router.net(net).missing > 0 && router.work() < last_work && !router.clock().has_run_out();
-            is_due && barge(router, net, prices)
-        });
-    }
-}
-
-/// Returns whether the net has a way across others at all.
-fn barge(router: &mut Router, net: NetId, prices: &Prices) -> bool {
-    // Other copper may yet make a provisional net's connection, so that is no reason to open another's.
-    let certain = |router: &Router| -> usize {
-        router.plan().routed().filter(|plan| !plan.is_provisional).map(|plan| router.net(plan.net).missing).sum()
-    };
-    let (view, across) = (router.view(&[net]), Prices { overlap: Some(BARGING_OVERLAP), ..*prices });
-    let attempt = connect(view, view.plan().net(net), view.wiring(net).clone(), &across, Bounds::UNLIMITED);
-    let (has_way, before) = (attempt.missing < router.net(net).missing, (router.missing(), certain(router)));
-    router.transaction(|router| {
-        router.commit(net, attempt);
-        let rivals = Vec::from_iter(ConflictGraph::of(router, &[net]).nets().into_iter().filter(|&it| it != net));
-        rivals.iter().chain([&net]).for_each(|&net| _ = rip_up_faults(router, net, BARGING_HISTORY));
-        let near = Bounds { margin: BARGING_MARGIN, limit: Some(FLOOD_RANGE - 1), focus: None };
-        let has_hope = |router: &Router, rest: &[NetId]| {
-            router.missing() - rest.iter().map(|&net| router.net(net).missing).sum::<usize>() < before.0
-        };
-        for (index, rival) in rivals.chunks(1).enumerate() {
-            if has_hope(router, &rivals[index..]) {
-                fill_in_within(router, rival, prices, near);
-            }
-        }
-        router.missing() < before.0 && certain(router) <= before.1
-    });
-    has_way
-}
-
-/// Rips up a net's branches that break a rule, and makes those places dearer. Returns whether there were any.
-fn rip_up_faults(router: &mut Router, net: NetId, history: u32) -> bool {
-    let wiring = router.wiring(net);
-    let (mut faulty, mut cells) = (Vec::new(), Vec::new());
-    for (index, obstruction) in router.conflicts(net) {
-        faulty.push(index);
-        conflict_cells(router, &wiring.copper[index], &obstruction, &mut cells);
-    }
-    router.rewire(net, wiring.without_branches_of(faulty.iter().copied()));
-    router.add_history(&cells, history);
-    !faulty.is_empty()
 }

@@ -6,6 +6,7 @@
 //!
 //! A module imports only those of the groups above its own.
 
+mod haste;
 pub mod instant;
 pub mod random;
 
@@ -22,6 +23,7 @@ pub mod process;
 
 pub mod state;
 
+pub mod complete;
 pub mod conflicts;
 pub mod connect;
 

@@ -382,8 +382,8 @@ pub mod shove {
     pub const FIRST_VISITS_WITHIN: Nm = Nm::from_um(1000);
 }
 
-/// Making a routing with conflicts legal.
-pub mod legalise {
+/// Routing what a legal board still lacks.
+pub mod complete {
     use super::Nm;
 
     /// The grid can miss a near thing; each miss makes the cells dearer for the next try.
@@ -397,14 +397,22 @@ pub mod legalise {
 
     /// How far the others then stray.
     pub const BARGING_MARGIN: Nm = Nm::from_um(12_000);
+}
 
-    /// The room round the pads of open nets that others shun once the time is up, and the history that makes them.
+/// Once the time is up, any way will do that is found quickly.
+pub mod haste {
+    use super::Nm;
+
+    /// What a via is then worth, and the heuristic weight.
+    pub const VIA: Nm = Nm::from_um(2000);
+    pub const HEURISTIC_WEIGHT: f64 = 3.0;
+
+    /// The share of the respite in which conflicts are still negotiated. The rest goes to what ripping them up leaves open.
+    pub const NEGOTIATING_SHARE: f64 = 0.6;
+
+    /// The room round the pads of open nets that others shun, and the history that makes them.
     pub const EXIT: Nm = Nm::from_um(800);
     pub const EXIT_HISTORY: u32 = 200;
-
-    /// Once the time is up, any way will do that is found quickly: what a via is then worth, and the heuristic weight.
-    pub const HASTY_VIA: Nm = Nm::from_um(2500);
-    pub const HASTY_WEIGHT: f64 = 2.5;
 }
 
 /// The ladder of effort.
@@ -547,6 +555,12 @@ pub mod tidy {
     /// A shorter track marks out no lane, and no track moves further to join one.
     pub const SHORTEST_LANE: Nm = Nm::from_um(1000);
     pub const LANE_REACH: Nm = Nm::from_um(6000);
+
+    /// What each length of track in its lane is worth, as a share of itself.
+    pub const LANE_WORTH: f64 = 2.0;
+
+    /// A run may also enter a lane this far in, past a pad of the net that marks it out.
+    pub const LATE_ENTRY: Nm = Nm::from_um(1300);
 
     /// How many promising ways along a lane are tried against the layout.
     pub const LANE_TRIES: usize = 16;

@@ -5,8 +5,10 @@ mod tests;
 
 use copperwave_board::{NetId, Nm};
 
+use crate::complete::{barge_in, fill_in};
 use crate::cost::Prices;
-use crate::legalise::{barge_in, fill_in, rip_up_conflicts, salvage};
+use crate::haste::salvage;
+use crate::legalise::rip_up_conflicts;
 use crate::negotiate::{Negotiation, Pace, Participant, Terms};
 use crate::net::{Relaxations, Wiring};
 use crate::params::patient;
@@ -27,6 +29,12 @@ enum Rung {
     ViasInPads,
     /// Start again, in another order with cheaper vias and a grain to each layer.
     Restart,
+}
+
+impl Rung {
+    fn is_finer(self) -> bool {
+        matches!(self, Self::Regrid(fineness) if fineness > USUAL_FINENESS)
+    }
 }
 
 const RUNGS: [Rung; 22] = [
@@ -80,6 +88,8 @@ struct Climb<'r, 'a, 'p> {
     /// The legal routing with the fewest connections missing, and that number.
     best: Option<(usize, Checkpoint)>,
     work_at_best: u64,
+    /// Those that the last negotiation left, and the fewest that any did.
+    conflicts: usize,
     fewest_conflicts: usize,
     may_start_patiently: bool,
 }
@@ -101,6 +111,7 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
         random: fastrand::Rng::with_seed(seed),
         best: None,
         work_at_best: 0,
+        conflicts: 0,
         fewest_conflicts: usize::MAX,
         may_start_patiently,
     };
@@ -111,49 +122,16 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
             climb.regrid(USUAL_FINENESS);
         }
     }
-    let mut conflicts = climb.negotiate();
-    let mut tried_finer = false;
-    // A crowded board lacks layers, and nothing else that gives way would make up for them.
-    while conflicts > CROWDED && !climb.should_stop() && climb.take(Rung::OpenLayers) {
-        conflicts = climb.negotiate();
-    }
+    climb.negotiate();
+    climb.open_layers_while_crowded();
     // So large a board would not find back into its tight places after any rung.
-    if (1..=CROWDED).contains(&conflicts) && is_large {
+    if (1..=CROWDED).contains(&climb.conflicts) && is_large {
         log::debug!("going on patiently");
         climb.negotiation.terms = climb.negotiation.terms.made_patient();
-        conflicts = climb.negotiate();
+        climb.negotiate();
     }
-    for (stalls, rung) in RUNGS.into_iter().enumerate() {
-        while !climb.should_stop() && climb.give_way(if conflicts > CROWDED { stalls + 1 } else { stalls }) {
-            conflicts = climb.negotiate();
-        }
-        if climb.fewest_conflicts > CROWDED && stalls >= STALLS_BEFORE_PATIENCE {
-            conflicts = climb.start_patiently().unwrap_or(conflicts);
-        }
-        if climb.should_stop() || (conflicts == 0 && tried_finer) {
-            break;
-        }
-        let is_finer = matches!(rung, Rung::Regrid(fineness) if fineness > USUAL_FINENESS);
-        // What is missing with no conflict left has no path at all, unless a finer grid finds one.
-        let suits = match conflicts {
-            0 => is_finer,
-            1..=CROWDED => true,
-            _ => !is_finer,
-        };
-        let before = (conflicts, climb.router.checkpoint());
-        if (conflicts > CROWDED && (climb.take(Rung::OpenLayers) || climb.take(Rung::SpareVias)))
-            || (suits && climb.take(rung))
-        {
-            conflicts = climb.negotiate();
-            tried_finer |= is_finer;
-        }
-        // The rungs for a crowded board give up much, and this one has shown that it is not.
-        if before.0 <= CROWDED && conflicts > CROWDED {
-            climb.router.restore(&before.1);
-            conflicts = before.0;
-        }
-    }
-    if conflicts > 0 {
+    climb.take_rungs();
+    if climb.conflicts > 0 {
         climb.start_patiently();
     }
     if let Some((_, checkpoint)) = climb.best {
@@ -163,6 +141,55 @@ pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], see
 }
 
 impl Climb<'_, '_, '_> {
+    /// A crowded board lacks layers, and nothing else that gives way would make up for them.
+    fn open_layers_while_crowded(&mut self) {
+        while self.is_crowded() && !self.should_stop() && self.take(Rung::OpenLayers) {
+            self.negotiate();
+        }
+    }
+
+    fn take_rungs(&mut self) {
+        let mut tried_finer = false;
+        for (stalls, rung) in RUNGS.into_iter().enumerate() {
+            while !self.should_stop() && self.give_way(stalls + usize::from(self.is_crowded())) {
+                self.negotiate();
+            }
+            if self.fewest_conflicts > CROWDED && stalls >= STALLS_BEFORE_PATIENCE {
+                self.start_patiently();
+            }
+            if self.should_stop() || (self.conflicts == 0 && tried_finer) {
+                break;
+            }
+            tried_finer |= self.try_rung(rung) && rung.is_finer();
+        }
+    }
+
+    /// A crowded board gets more layers or vias in its place, while there are any. Returns whether anything was tried.
+    fn try_rung(&mut self, rung: Rung) -> bool {
+        // What is missing with no conflict left has no path at all, unless a finer grid finds one.
+        let suits = match self.conflicts {
+            0 => rung.is_finer(),
+            1..=CROWDED => true,
+            _ => !rung.is_finer(),
+        };
+        let has_more_room = self.is_crowded() && (self.take(Rung::OpenLayers) || self.take(Rung::SpareVias));
+        let before = (!self.is_crowded()).then(|| (self.conflicts, self.router.checkpoint()));
+        if !(has_more_room || (suits && self.take(rung))) {
+            return false;
+        }
+        self.negotiate();
+        // The rungs for a crowded board give up much, and this one has shown that it is not.
+        if let Some((conflicts, checkpoint)) = before.filter(|_| self.is_crowded()) {
+            self.router.restore(&checkpoint);
+            self.conflicts = conflicts;
+        }
+        true
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.conflicts > CROWDED
+    }
+
     fn should_stop(&self) -> bool {
         let missing = self.best.as_ref().map_or(usize::MAX, |&(missing, _)| missing);
         let stamina = (IDLE_WORK_EACH * (self.router.connections() as u64 + 20)).min(MOST_IDLE_WORK)
@@ -218,39 +245,38 @@ impl Climb<'_, '_, '_> {
         changed
     }
 
-    /// Starts again on [`patient`] terms, once, from the pinned copper. Returns the conflicts left, if it did.
-    fn start_patiently(&mut self) -> Option<usize> {
+    /// Starts again on [`patient`] terms, once, from the pinned copper.
+    fn start_patiently(&mut self) {
         let within_reach = 1..=self.router.connections() / patient::OPEN_SHARE;
         let may_help = self.best.as_ref().is_some_and(|(missing, _)| within_reach.contains(missing));
         if !may_help || !std::mem::take(&mut self.may_start_patiently) || !self.regrid(USUAL_FINENESS) {
-            return None;
+            return;
         }
         log::debug!("starting again, patiently");
         let usual = self.negotiation.terms;
         self.router.start_over(|wiring| Wiring::default().with_pinned_of(wiring));
         self.negotiation = Negotiation::new(self.router, &order(self.router, 0), usual.made_patient());
-        let conflicts = self.negotiate();
-        if conflicts > CROWDED {
+        self.negotiate();
+        if self.is_crowded() {
             self.negotiation.terms = usual;
         }
-        Some(conflicts)
     }
 
     fn regrid(&mut self, fineness: f64) -> bool {
         regrid(self.router, fineness, &mut self.random)
     }
 
-    /// Negotiates until that stops paying and notes the legal routing that it leads to. Returns the conflicts left.
-    fn negotiate(&mut self) -> usize {
-        let conflicts = self.negotiation.run(self.router, self.participants);
-        self.fewest_conflicts = self.fewest_conflicts.min(conflicts);
+    /// Negotiates until that stops paying and notes the legal routing that it leads to.
+    fn negotiate(&mut self) {
+        self.conflicts = self.negotiation.run(self.router, self.participants);
+        self.fewest_conflicts = self.fewest_conflicts.min(self.conflicts);
         let negotiated = self.router.checkpoint();
-        if conflicts > 0 {
+        if self.conflicts > 0 && !self.router.clock().was_cut_short() {
             rip_up_conflicts(self.router);
             fill_in(self.router, &order(self.router, 0), &Prices::FIRST);
             log::debug!("legal with {} connections missing", self.router.missing());
         }
-        if self.router.clock().was_cut_short() && self.router.missing() > 0 {
+        if self.router.clock().was_cut_short() {
             salvage(self.router, order(self.router, 0));
         }
         let (missing, fewest) = (self.router.missing(), self.best.as_ref().map_or(usize::MAX, |&(missing, _)| missing));
@@ -261,6 +287,5 @@ impl Climb<'_, '_, '_> {
             self.work_at_best = self.router.work();
         }
         self.router.restore(&negotiated);
-        conflicts
     }
 }

@@ -1,37 +1,69 @@
 //! Draws the nets of each bus together into a bundle at one pitch.
 
-use copperwave_board::{NetId, Nm, Vec2};
-use copperwave_circuit::{Group, Intent};
-use copperwave_core::optimise::tidy::{self, Bundle, Pull};
-use copperwave_core::params::tidy::COMFORT;
-use copperwave_core::state::Router;
+use std::collections::BTreeMap;
 
-/// A bus is drawn together only where that costs next to no length.
-const PULL: Pull = Pull { worth: 0.4, detour: 0.08, margin: Nm::from_um(2500), late_entry: None };
+use copperwave_board::{NetId, Nm, Track};
+use copperwave_circuit::{Group, Intent};
+use copperwave_core::optimise::tidy::{self, Bundle};
+use copperwave_core::params::tidy::{COMFORT, SHORTEST_LANE};
+use copperwave_core::state::Router;
+use copperwave_geometry::heading;
+use rayon::prelude::*;
+
+/// The share of the length that a net gains beside its neighbour which it may take in detour.
+const DETOUR: f64 = 0.3;
+
+/// A net that has moved opens new lanes for those that came before it.
+const SWEEPS: usize = 2;
+
+/// A bus keeps a gap up to this wide if one part in so many of its length has it.
+const WIDEST_GAP: Nm = Nm::from_um(1000);
+const PREVAILING_PART: i64 = 4;
+
+/// Gaps that differ by less are alike.
+const SAME_GAP: Nm = Nm::from_um(10);
 
 pub fn comb(router: &mut Router, intent: &Intent) {
     // Nets that may need meanders must keep the room round them.
     let matched: Vec<_> = intent.matched.iter().flat_map(|group| group.nets(router.board())).collect();
     let is_free = |bus: &&Group| !bus.nets.iter().any(|net| matched.contains(net));
-    let bundle = |bus: &Group| {
+    let buses = Vec::from_iter(intent.buses.iter().filter(is_free));
+    let bundle = |bus: &&Group| {
         let clearance = bus.nets.iter().map(|&net| router.board().net(net).class.clearance).max().unwrap_or(Nm::ZERO);
-        Bundle { nets: from_the_middle_out(router, &bus.nets), gap: clearance + COMFORT.min(clearance / 2), pull: PULL }
+        let gap = prevailing_gap(router, &bus.nets).unwrap_or(clearance + COMFORT.min(clearance / 2));
+        Bundle { nets: bus.nets.clone(), gap, detour: DETOUR }
     };
-    let bundles: Vec<_> = intent.buses.iter().filter(is_free).map(bundle).collect();
-    tidy::comb(router, &bundles);
+    let bundles: Vec<_> = buses.par_iter().map(bundle).collect();
+    for _ in 0..SWEEPS {
+        tidy::comb(router, &bundles);
+    }
 }
 
-/// The nets that have new tracks, so ordered that none has to reach across a later one to follow an earlier one.
-fn from_the_middle_out(router: &Router, nets: &[NetId]) -> Vec<NetId> {
-    let centre = |&net: &NetId| {
-        let weighted =
-            router.wiring(net).tracks().map(|track| (track.start.midpoint(track.end).vec(), track.length().f64()));
-        let (sum, length) =
-            weighted.fold((Vec2::ZERO, 0.0), |(sum, total), (at, length)| (sum + at * length, total + length));
-        (length > 0.0).then(|| (net, sum / length))
-    };
-    let mut centres: Vec<_> = nets.iter().filter_map(centre).collect();
-    let middle = centres.iter().fold(Vec2::ZERO, |sum, &(_, at)| sum + at) / centres.len().max(1) as f64;
-    centres.sort_by_key(|&(_, at)| (at - middle).hypot2().sqrt() as i64);
-    centres.into_iter().map(|(net, _)| net).collect()
+/// The gap at which much of a bus runs already, as the pitch of its pads or a tight channel may have set it.
+fn prevailing_gap(router: &Router, nets: &[NetId]) -> Option<Nm> {
+    let tracks = || nets.iter().flat_map(|&net| router.wiring(net).tracks());
+    let long = Vec::from_iter(tracks().filter(|track| track.length() >= SHORTEST_LANE));
+    let mut lengths = BTreeMap::<i64, (Nm, Nm)>::new();
+    for track in &long {
+        let nearest = long.iter().filter_map(|other| side_by_side(track, other)).min();
+        if let Some((gap, length)) = nearest.filter(|&(gap, _)| gap < WIDEST_GAP) {
+            let (sum, widest) = lengths.entry((gap + SAME_GAP / 2).0 / SAME_GAP.0).or_default();
+            (*sum, *widest) = (*sum + length, gap.max(*widest));
+        }
+    }
+    let (length, gap) = lengths.into_values().max()?;
+    (length * PREVAILING_PART > tracks().map(Track::length).sum()).then_some(gap)
+}
+
+/// The gap between two parallel tracks of different nets, and the length for which they face each other.
+fn side_by_side(track: &Track, other: &Track) -> Option<(Nm, Nm)> {
+    if track.layer != other.layer || track.net == other.net {
+        return None;
+    }
+    let along = heading(track.start, track.end);
+    let [from, to] = [other.start, other.end].map(|end| (end - track.start).vec());
+    let [start, end] = [from, to].map(|end| end.dot(along).clamp(0.0, track.length().f64()));
+    let gap = Nm::round(from.cross(along).abs()) - (track.width + other.width) / 2;
+    let is_parallel = (from - to).cross(along).abs() < SAME_GAP.f64();
+    Some((gap, Nm::round((end - start).abs()))).filter(|&(_, length)| is_parallel && length > SHORTEST_LANE / 2)
 }

@@ -20,6 +20,7 @@ mod pairs;
 mod planes;
 mod pours;
 mod power;
+mod rejoin;
 mod reserves;
 mod retry;
 mod run;

@@ -5,7 +5,7 @@ use copperwave_circuit::Intent;
 use copperwave_core::cost::Prices;
 use copperwave_core::optimise::{polish, tidy};
 use copperwave_core::state::Router;
-use copperwave_core::{legalise, strategy};
+use copperwave_core::{complete, strategy};
 use copperwave_pour::Refill;
 
 use crate::bystanders::Bystanders;
@@ -41,7 +41,7 @@ pub struct Filled {
 pub fn all<'j>(router: &mut Router<'j>, jobs: &mut Jobs<'j>, widths: LocalWidths, settings: &Settings) -> Filled {
     let is_plain = router.waves().is_plain();
     if is_plain {
-        legalise::fill_in(router, &strategy::order(router, settings.seed), &Prices::FIRST);
+        complete::fill_in(router, &strategy::order(router, settings.seed), &Prices::FIRST);
         router.end_stage("plain wave");
     } else {
         lay_tracks(router, jobs, settings.seed);
@@ -51,6 +51,9 @@ pub fn all<'j>(router: &mut Router<'j>, jobs: &mut Jobs<'j>, widths: LocalWidths
     conform::reshape_tracks(router, jobs.zoning);
     router.save_memory();
     let mut fills = pours::settle(router, jobs.zoning, &mut jobs.bystanders, (!is_plain).then_some(&jobs.power));
+    if !is_plain && !router.clock().has_run_out() {
+        pours::join_islands(router, &jobs.power, &jobs.pairs, &mut fills);
+    }
     let refill = conform::settle(router, widths, settings.replaced, &mut fills);
     router.end_stage("pours");
     Filled { fills: fills.pieces, refill, unfilled: fills.are_partial }
@@ -75,6 +78,7 @@ fn lay_tracks(router: &mut Router, jobs: &mut Jobs, seed: u64) {
     router.end_stage("negotiation");
 
     pairs.recouple(router);
+    power.clear_room_for_returns(router);
     router.end_stage("recoupling");
     router.save_memory();
 

@@ -140,7 +140,7 @@ pub(super) fn pairs(netlist: &Netlist, roles: &Roles, stated: &[[NetId; 2]]) -> 
     pairing.pairs
 }
 
-/// Signals with one name and rising numbers, in that order; then the other signals that join the same parts.
+/// Signals with one name and rising numbers that leave a part together, in that order; then the other signals that join the same parts.
 pub(super) fn buses(netlist: &Netlist, roles: &Roles, pairs: &[Group]) -> Vec<Group> {
     let mut free: Vec<_> = netlist.board.net_ids().map(|net| !roles.carries_current(net)).collect();
     pairs.iter().flat_map(|pair| &pair.nets).for_each(|net| free[net.index()] = false);
@@ -158,7 +158,7 @@ pub(super) fn buses(netlist: &Netlist, roles: &Roles, pairs: &[Group]) -> Vec<Gr
     for (stem, mut members) in by_stem {
         let mut shares: FxHashMap<FootprintId, usize> = FxHashMap::default();
         members.iter().flat_map(|&(_, net)| ends(net)).for_each(|part| *shares.entry(part).or_default() += 1);
-        members.retain(|&(_, net)| ends(net).filter(|part| shares[part] >= LEAST_BUS).count() >= 2);
+        members.retain(|&(_, net)| ends(net).any(|part| shares[&part] >= LEAST_BUS));
         members.sort_unstable();
         if let [(first, _), _, _, .., (last, _)] = members[..] {
             members.iter().for_each(|(_, net)| free[net.index()] = false);

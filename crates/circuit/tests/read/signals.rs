@@ -59,6 +59,13 @@ fn buses_are_found_by_their_numbers_or_by_the_parts_that_they_join() {
     assert_eq!(circuit.intent.buses[0].name, "A[8..11]");
 }
 
+#[test]
+fn numbered_nets_that_leave_one_part_for_many_are_a_bus() {
+    let leds = (1..=4).map(|number| format!("\nD{number} LED LED_0603 1=LED{number} 2=GND")).collect::<String>();
+    let circuit = Circuit::new(&format!("U1 CPU DIP 1=LED1 2=LED2 3=LED3 4=LED4{leds}"));
+    assert_eq!(groups(&circuit, &circuit.intent.buses), [["LED1", "LED2", "LED3", "LED4"]]);
+}
+
 /// Two parts that share the nets, the first with `more` pins besides.
 fn linked(nets: &str, more: &str) -> String {
     let pins: String = nets.split(' ').enumerate().map(|(index, net)| format!(" {}={net}", index + 1)).collect();

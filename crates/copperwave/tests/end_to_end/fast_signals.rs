@@ -59,6 +59,16 @@ fn each_via_of_a_pair_or_a_clock_has_a_ground_via_beside_it() {
 }
 
 #[test]
+fn tracks_that_wall_in_the_vias_of_a_pair_move_aside_for_a_ground_via() {
+    let lines = [("K", 8.1), ("L", 8.8), ("M", 11.2), ("N", 11.9)];
+    let walls = lines.map(|(net, y)| pads(net, FRONT, &[(1.5, y), (38.5, y)])).concat();
+    let halves =
+        [("D+", 9.6), ("D-", 10.4)].map(|(net, y)| pads(net, FRONT, &[(4.0, y)]) + &pads(net, BACK, &[(36.0, y)]));
+    let (report, _) = routed(&folder_of(&[halves.concat(), walls, ground_on(&["F.Cu", "B.Cu"])]));
+    assert_eq!(report["pairs"][0]["vias_with_return"], 2);
+}
+
+#[test]
 fn no_ground_via_is_left_to_dangle_where_only_one_layer_has_ground() {
     let (report, board) = routed(&folder_of(&[pair(BACK), ground_on(&["B.Cu"])]));
     assert_eq!((&report["pairs"][0]["vias_with_return"], ground_vias(&board).count()), (&json!(0), 0));

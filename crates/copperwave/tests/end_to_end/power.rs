@@ -204,6 +204,25 @@ fn an_island_that_its_zone_keeps_is_joined() {
 }
 
 #[test]
+fn signals_make_way_for_the_link_to_an_island() {
+    let small = "smd rect (at 0 0) (size 0.4 0.4) (layers \"F.Cu\")";
+    let corners = ["20 2", "20 18", "20 12.2", "24.5 12.2", "24.5 8.8", "20 8.8"];
+    let side = |at: usize| {
+        format!("(segment (start {}) (end {}) (width 0.2) (layer B.Cu) (net S))\n", corners[at], corners[at + 1])
+    };
+    let fence = &[0, 2, 3, 4].map(side).concat();
+    let signal = part(1, (20.0, 2.0), PIN, "S") + &part(2, (20.0, 18.0), PIN, "S");
+    let grounds = pads("GND", &PAD.replace("F.", "B."), &[(8.0, 10.5), (12.0, 10.5)]);
+    let pour = zone("GND", "B.Cu", [6, 9, 24, 12]).replace("(fill ", "(fill (island_removal_mode 1) ");
+    // They cover the pour, and leave no room for a via between them.
+    let lines =
+        [("K", 9.3), ("L", 10.1), ("M", 10.9), ("N", 11.7)].map(|(net, y)| pads(net, small, &[(2.0, y), (38.0, y)]));
+    let board = routed(&folder_with((40.0, 20.0), &(signal + &grounds + fence + &pour + &lines.concat())), "");
+    assert!(board.fills.iter().any(|fill| fill.region.contains(Point::from_mm(23.0, 10.5))));
+    assert!(board.fills.iter().all(|fill| !fill.island));
+}
+
+#[test]
 fn an_island_gets_no_copper_on_a_complete_board_nor_against_a_rule() {
     let folder = with_island();
     assert!(routed(&folder, "").vias.is_empty());

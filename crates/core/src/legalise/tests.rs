@@ -1,8 +1,7 @@
 use super::*;
-use crate::clock::Clock;
-use crate::net::{Plan, pinned};
-use crate::state::Setup;
-use crate::wave::WaveKind;
+use crate::complete::fill_in;
+use crate::cost::Prices;
+use crate::net::pinned;
 use crate::workbench::{
     FRONT, WIDTH, board, draw, front_router, is_finished, is_legal, lay, line, net, pads, router, via,
 };
@@ -24,19 +23,6 @@ fn the_branch_with_the_most_rivals_goes_and_finds_another_way() {
 }
 
 #[test]
-fn a_run_that_is_interrupted_at_once_still_makes_its_easy_connections() {
-    let (board, nets) = crate::workbench::crossroads();
-    let (layout, interrupted) = (copperwave_layout::Layout::new(&board), true.into());
-    let (plan, clock) = (Plan::new(&layout, None, None), &Clock::new(None, Some(&interrupted), None));
-    let setup = Setup { wave: WaveKind::LeastCost, fineness: 2.0, clock, painter: &|_, _| {}, process: None };
-    let mut router = Router::new(layout, plan, setup).unwrap();
-    fill_in(&mut router, &nets, &Prices::FIRST);
-    assert_eq!(router.missing(), 2);
-    salvage(&mut router, nets.to_vec());
-    assert!(is_finished(&router) && clock.has_run_out());
-}
-
-#[test]
 fn a_track_across_a_dog_bone_goes_and_the_dog_bone_stays() {
     let (board, nets) = crate::workbench::crossroads();
     for (holder, other, ball, ends) in [
@@ -51,24 +37,4 @@ fn a_track_across_a_dog_bone_goes_and_the_dog_bone_stays() {
         rip_up_conflicts(&mut router);
         assert_eq!([holder, other].map(|net| router.wiring(net).copper.len()), [2, 0]);
     }
-}
-
-#[test]
-fn a_net_that_is_shut_in_takes_the_way_of_one_that_has_another() {
-    let (board, nets) = crate::workbench::contested_gap();
-    let mut router = front_router(&board);
-    fill_in(&mut router, &nets, &Prices::FIRST);
-    assert_eq!(router.missing(), 1);
-    barge_in(&mut router, &nets, &Prices::FIRST, u64::MAX);
-    assert!(is_finished(&router));
-}
-
-#[test]
-fn barging_in_changes_nothing_where_only_one_of_two_nets_fits() {
-    let board = board(&[pads("A", &[(1.0, 10.0), (19.0, 10.0)]), pads("B", &[(10.0, 1.0), (10.0, 19.0)])]);
-    let (mut router, nets) = (front_router(&board), ["A", "B"].map(|name| net(&board, name)));
-    fill_in(&mut router, &nets, &Prices::FIRST);
-    let before = router.routing();
-    barge_in(&mut router, &nets, &Prices::FIRST, u64::MAX);
-    assert!(router.missing() == 1 && router.routing() == before);
 }

@@ -86,6 +86,11 @@ impl Negotiation {
         Self { terms, overlap: terms.pace.first_overlap(), round: 0, ranks }
     }
 
+    /// Without the rounds in which overlaps are cheap.
+    pub fn at_dearest(self) -> Self {
+        Self { overlap: DEAREST_OVERLAP, ..self }
+    }
+
     /// Plays the rounds in which overlaps are cheap, granting no last resorts: the grid may be what is to blame.
     /// Returns whether that finished the board.
     pub fn draft(&mut self, router: &mut Router, participants: &mut [&mut dyn Participant]) -> bool {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::legalise::fill_in;
+use crate::complete::fill_in;
 use crate::net::{Plan, Wiring, is_pinned, pinned};
 use crate::workbench::{
     FRONT, WIDTH, board, contested_gap, crossroads, draw, front_router, is_finished, lay, line, pads, router_with, wall,

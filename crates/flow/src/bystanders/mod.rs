@@ -15,7 +15,7 @@ use copperwave_core::negotiate::Participant;
 use copperwave_core::net::Plan;
 use copperwave_core::optimise::{polish, tidy};
 use copperwave_core::state::Router;
-use copperwave_core::{legalise, strategy};
+use copperwave_core::{complete, legalise, strategy};
 use copperwave_layout::{Connectivity, Layout, Owner};
 use copperwave_pour::{Filler, Starved, starved_thermals};
 use rustc_hash::FxHashMap;
@@ -154,7 +154,7 @@ impl<'a> Bystanders<'a> {
                 // Fittings only strengthen a net, and hang on tracks that may have moved.
                 changed.iter().for_each(|&net| router.refit(net, Vec::new()));
                 if round < FIRST_RETREAT {
-                    legalise::fill_in(router, &changed, &Prices::FIRST);
+                    complete::fill_in(router, &changed, &Prices::FIRST);
                 }
                 if round < FIRST_RETREAT && !router.waves().is_plain() {
                     polish(router, &changed);

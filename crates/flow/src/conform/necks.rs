@@ -3,11 +3,11 @@
 
 use copperwave_board::rules::Item;
 use copperwave_board::{Copper, Fill, LayerId, LayerSet, NetId, Nm, Point, Rect, Shape, Track, Vec2};
+use copperwave_core::complete::fill_in;
 use copperwave_core::cost::Prices;
-use copperwave_core::legalise::fill_in;
 use copperwave_core::net::is_pinned;
 use copperwave_core::optimise::tidy;
-use copperwave_core::params::legalise::FAULT_HISTORY;
+use copperwave_core::params::complete::FAULT_HISTORY;
 use copperwave_core::state::Router;
 use copperwave_geometry::heading;
 use copperwave_layout::{FillIndex, Role};

@@ -12,11 +12,11 @@ use super::fan::{self, Fan, ViaPair};
 use super::find::Pair;
 use super::measure::uncoupled;
 use super::pricing::{Overlaps, Pricing, is_fixed};
-use super::rejoin::{self, bulk};
 use super::stations::{PadPair, Station, centre, stretches};
 use super::trunk::Trunk;
 use super::wave::{End, Pace, Task, search};
 use crate::planes::Zoning;
+use crate::rejoin::{self, bulk};
 
 /// Rounds for which single tracks must find a way round a trunk before it moves.
 const PATIENCE: u32 = 6;

@@ -12,8 +12,8 @@ use copperwave_core::state::Router;
 
 use super::find::Pair;
 use super::meander::{Subject, Tuning};
-use super::rejoin::join_up;
 use super::way::{delay_along, ways_along};
+use crate::rejoin::join_up;
 
 /// A signal is brought within this share of its group's tolerance, and no further.
 const USED_TOLERANCE: f64 = 0.9;

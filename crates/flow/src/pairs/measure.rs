@@ -130,7 +130,7 @@ fn parted(layout: &Layout, pair: &Pair, tracks: &[Vec<Track>; 2]) -> Option<(Poi
     all.filter_map(of_track).max_by_key(|&(_, length)| length)
 }
 
-fn has_return(layout: &Layout, intent: &Intent, via: &Via) -> bool {
+pub fn has_return(layout: &Layout, intent: &Intent, via: &Via) -> bool {
     layout.any_near(Rect::spanning(via.at, via.at).grown(RETURN_REACH), via.layers, |part| {
         let hole = match layout.item(part.owner) {
             Item::Via(other) => other.at,

@@ -14,7 +14,6 @@ mod matching;
 mod meander;
 mod measure;
 mod pricing;
-mod rejoin;
 mod stations;
 mod tracks;
 mod trunk;
@@ -26,7 +25,7 @@ use copperwave_board::{Board, LayerId, LayerSet, NetId, Nm};
 use copperwave_circuit::{Intent, Matched};
 use copperwave_core::negotiate::Participant;
 use copperwave_core::net::Plan;
-use copperwave_core::optimise::tidy::{self, Bundle, Pull};
+use copperwave_core::optimise::tidy::{self, Bundle};
 use copperwave_core::state::Router;
 use rayon::prelude::*;
 
@@ -34,7 +33,7 @@ use self::course::Course;
 use crate::planes::{Zoning, coverage};
 
 pub use limits::{Miss, missed_rules};
-pub use measure::{PairFigures, RETURN_REACH, measure_pairs};
+pub use measure::{PairFigures, RETURN_REACH, has_return, measure_pairs};
 pub use way::spread_of;
 
 /// A pour that covers this share of the board serves as a reference for the layers next to it.
@@ -44,7 +43,7 @@ const REFERENCE_SHARE: f64 = 0.5;
 const MATCHED_VIA: Nm = Nm::from_um(8000);
 
 /// The single tracks of a pair go some way to run side by side.
-const PULL: Pull = Pull { worth: 2.0, detour: 0.5, margin: Nm::from_um(6000), late_entry: Some(Nm::from_um(1300)) };
+const DETOUR: f64 = 0.5;
 
 pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     for net in intent.matched.iter().flat_map(|group| group.nets(board)) {
@@ -96,6 +95,13 @@ impl Pairs {
         self.courses.iter().any(Course::has_trunk)
     }
 
+    /// The nets whose course or length is no longer free to change.
+    pub fn tuned_nets(&self, board: &Board) -> Vec<NetId> {
+        let ruled = board.length_rules().into_iter().flat_map(|rule| rule.nets);
+        let matched = self.matched.iter().flat_map(|group| group.nets(board));
+        self.courses.iter().flat_map(|course| course.pair.nets).chain(matched).chain(ruled).collect()
+    }
+
     /// The width of a net's coupled tracks.
     pub fn width_of(&self, net: NetId, layer: LayerId) -> Option<Nm> {
         self.courses.iter().find(|course| course.pair.nets.contains(&net)).map(|course| course.pair.on(layer).width)
@@ -119,14 +125,9 @@ impl Pairs {
 
     /// Draws each pair's single tracks together, unpins the trunks, which nothing will redraw now, and matches lengths.
     pub fn finish(&self, router: &mut Router, zoning: &Zoning) {
-        for order in [[0, 1], [1, 0]] {
-            let bundle = |Course { pair, .. }: &Course| Bundle {
-                nets: order.map(|half| pair.nets[half]).to_vec(),
-                gap: pair.widest_gap(),
-                pull: PULL,
-            };
-            tidy::comb(router, &Vec::from_iter(self.courses.iter().map(bundle)));
-        }
+        let bundle =
+            |Course { pair, .. }: &Course| Bundle { nets: pair.nets.to_vec(), gap: pair.widest_gap(), detour: DETOUR };
+        tidy::comb(router, &Vec::from_iter(self.courses.iter().map(bundle)));
         for net in self.courses.iter().flat_map(|course| course.pair.nets) {
             router.unpin(net);
         }

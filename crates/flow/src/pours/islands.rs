@@ -1,58 +1,142 @@
 //! Joins the islands that zones keep to their nets. Copper that floats is an aerial, and KiCad reports it.
 
-use copperwave_board::{Fill, LayerSet, NetId, Nm};
+use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm};
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
 use copperwave_core::net::{Landing, NetPlan, Relaxations, Terminal, Wiring};
+use copperwave_core::optimise::tidy;
 use copperwave_core::state::Router;
 use copperwave_layout::Owner;
 
 use super::Fills;
 use super::reduce::indexed;
+use crate::pairs::Pairs;
 use crate::power::Power;
+use crate::rejoin::Rivals;
 
 /// How far beyond the box round an island its net is looked for.
 const REACH: Nm = Nm::from_um(5000);
 
-/// The track to one island can cut another off.
-const ROUNDS: usize = 3;
-
-/// In one round. Each costs a search.
+/// Each costs a search.
 const MOST_ISLANDS: usize = 200;
 
-pub(super) fn join_all(router: &mut Router, power: &Power, fills: &mut Fills) {
-    let count = |pieces: &[Fill]| pieces.iter().filter(|fill| fill.island).count();
-    for _ in 0..ROUNDS {
-        if count(&fills.pieces) == 0 {
-            return;
-        }
-        let pieces = fills.pieces.clone();
-        let join_each = |router: &mut Router| {
-            let islands = pieces.iter().filter(|fill| fill.island).take(MOST_ISLANDS);
-            islands.filter(|island| join(router, power, island, &pieces).is_some()).count() > 0
-        };
-        if !fills.change_if(router, join_each, |_, after| count(after) < count(&pieces)) {
-            return;
-        }
+/// The links that are judged one by one, each at the cost of filling the board again.
+const MOST_TRIALS: usize = 40;
+
+/// The surcharge for a step on other nets' copper in each search for one island. The first look for a free way.
+const OVERLAPS: [Option<u32>; 10] =
+    [None, None, Some(30), Some(30), Some(30), Some(30), Some(60), Some(60), Some(60), Some(60)];
+
+/// What sends a search round a link: the next one for its island by so much, and those of the nets that it crosses by so much.
+const HISTORY: u32 = 400;
+const SAME_WAY: Nm = Nm::from_um(300);
+const BERTH: Nm = Nm::from_um(2000);
+
+pub fn join_islands(router: &mut Router, power: &Power, pairs: &Pairs, fills: &mut Fills) {
+    if islands(&fills.pieces).next().is_none() {
+        return;
+    }
+    let mut joiner = Joiner { power, tuned: pairs.tuned_nets(router.board()), trials: 0 };
+    joiner.join_by_free_ways(router, fills);
+    // One link can cut another island off, or change its shape.
+    let mut tried = Vec::new();
+    let key = |island: &Fill| (island.zone, island.layer, island.region.bounds());
+    while tried.len() < MOST_ISLANDS && joiner.trials < MOST_TRIALS {
+        let Some(island) = islands(&fills.pieces).find(|island| !tried.contains(&key(island))).cloned() else { break };
+        tried.push(key(&island));
+        joiner.join_alone(router, fills, &island);
     }
 }
 
-fn join(router: &mut Router, power: &Power, island: &Fill, pieces: &[Fill]) -> Option<()> {
-    let net = router
-        .board()
-        .zone(island.zone)
-        .net
-        .filter(|&net| power.is_fresh(net) && !is_among_isolated(router, net, island))?;
-    let (own, focus) = (router.plan().net(net), island.region.bounds());
-    let terminals =
-        vec![mainland(router, net, island, pieces), Terminal { fills: vec![indexed(island)], ..Terminal::default() }];
-    let relaxations = Relaxations { neck_down: true, ..own.relaxations };
-    let plan = NetPlan { terminals, relaxations, trunks: Vec::new(), links: Vec::new(), ..own.clone() };
-    let bounds = Bounds { margin: REACH, limit: None, focus: Some(focus) };
-    let attempt = connect(router.view_for(&plan), &plan, Wiring::default(), &Prices::POLISH, bounds);
-    router.add_work(attempt.work);
-    let link = attempt.wiring.copper;
-    (!link.is_empty() && power.has_room_for(router, net, &link)).then(|| router.add_fittings(net, link))
+fn islands(pieces: &[Fill]) -> impl Iterator<Item = &Fill> {
+    pieces.iter().filter(|fill| fill.island)
+}
+
+/// Makes a change if a refill then shows fewer islands, and nothing cut.
+fn try_change(router: &mut Router, fills: &mut Fills, change: impl FnOnce(&mut Router) -> bool) -> bool {
+    let before = islands(&fills.pieces).count();
+    fills.change_if(router, change, |_, after| islands(after).count() < before)
+}
+
+struct Joiner<'j> {
+    power: &'j Power<'j>,
+    tuned: Vec<NetId>,
+    trials: usize,
+}
+
+impl Joiner<'_> {
+    /// One refill judges them all.
+    fn join_by_free_ways(&self, router: &mut Router, fills: &mut Fills) {
+        let pieces = fills.pieces.clone();
+        try_change(router, fills, |router| {
+            let join = |island| {
+                let (net, link) = self.link(router, island, &pieces, None)?;
+                link.iter().all(|copper| router.layout().is_clear(copper)).then(|| router.add_fittings(net, link))
+            };
+            islands(&pieces).take(MOST_ISLANDS).filter_map(join).count() > 0
+        });
+    }
+
+    /// Plain signals make way for the link.
+    fn join_alone(&mut self, router: &mut Router, fills: &mut Fills, island: &Fill) {
+        let may_move = |net: NetId| !self.power.looks_after(net) && !self.tuned.contains(&net);
+        for overlap in OVERLAPS {
+            let Some((net, link)) = self.link(router, island, &fills.pieces, overlap) else { continue };
+            let lay = |router: &mut Router| {
+                let Some(rivals) = Rivals::of(router, &link, may_move) else { return false };
+                router.add_fittings(net, link.iter().copied());
+                // The track that cut the island off would otherwise just bend round an end of the link.
+                let beside_island = link.iter().filter(|copper| copper.layers() == LayerSet::only(island.layer));
+                shun(router, beside_island.filter(|_| !rivals.nets().is_empty()), BERTH);
+                let fits = rivals.make_way(router, &[]).is_some();
+                if fits {
+                    tidy::tidy(router, &rivals.nets());
+                    self.trials += 1;
+                }
+                fits
+            };
+            if try_change(router, fills, lay) {
+                return;
+            }
+            shun(router, link.iter(), SAME_WAY);
+        }
+    }
+
+    /// With `overlap` it may lie on other nets' copper.
+    fn link(
+        &self,
+        router: &mut Router,
+        island: &Fill,
+        pieces: &[Fill],
+        overlap: Option<u32>,
+    ) -> Option<(NetId, Vec<Copper>)> {
+        let is_due = |&net: &NetId| self.power.is_fresh(net) && !is_among_isolated(router, net, island);
+        let net = router.board().zone(island.zone).net.filter(|_| !router.clock().has_run_out()).filter(is_due)?;
+        let (own, mainland) = (router.plan().net(net), mainland(router, net, island, pieces));
+        let terminals = vec![mainland, Terminal { fills: vec![indexed(island)], ..Terminal::default() }];
+        let relaxations = Relaxations { neck_down: true, ..own.relaxations };
+        let plan = NetPlan { terminals, relaxations, trunks: Vec::new(), links: Vec::new(), ..own.clone() };
+        let bounds = Bounds { margin: REACH, limit: None, focus: Some(island.region.bounds()) };
+        let prices = Prices { overlap, graze: Prices::FIRST.graze, ..Prices::POLISH };
+        let attempt = connect(router.view_for(&plan), &plan, Wiring::default(), &prices, bounds);
+        router.add_work(attempt.work);
+        let link = attempt.wiring.copper;
+        if !self.power.would_take(router, net, &link) {
+            shun(router, link.iter(), SAME_WAY);
+            return None;
+        }
+        (!link.is_empty()).then_some((net, link))
+    }
+}
+
+fn shun<'c>(router: &mut Router, link: impl Iterator<Item = &'c Copper>, radius: Nm) {
+    let (lattice, mut cells) = (&router.grid().lattice, Vec::new());
+    for copper in link {
+        let layer = if let Copper::Track(track) = copper { track.layer } else { lattice.via_layer() };
+        let (start, end) = copper.ends();
+        lattice.whole().around_segment(start, end, radius, layer, |node, _| cells.push(node));
+    }
+    router.add_history(&cells, HISTORY);
 }
 
 /// Such an island is safer afloat.

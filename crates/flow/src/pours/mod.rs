@@ -24,6 +24,7 @@ use crate::planes::Zoning;
 use crate::power::{Power, drop_loose_fittings};
 
 pub use fills::{Fills, feed};
+pub use islands::join_islands;
 pub use links::{STURDY_LINK, links};
 
 /// Whether each try at taking out the fittings at a cut is thorough. After the last, the whole step is given up.
@@ -104,9 +105,7 @@ pub fn settle<'a>(
         }
         pours.router.set_guards(Vec::new());
     }
-    let mut fills = pours.finish();
-    power.filter(|_| !clock.has_run_out()).inspect(|power| islands::join_all(router, power, &mut fills));
-    fills
+    pours.finish()
 }
 
 impl<'a> Pours<'_, 'a> {
@@ -180,6 +179,8 @@ impl<'a> Pours<'_, 'a> {
     }
 
     fn reinforce(&mut self, power: &Power, zoning: &Zoning, nets: &[NetId]) {
+        // A via that was laid for a pair's return, and that the fills have missed, must not keep a better one away.
+        self.drop_loose_fittings(nets);
         // A wide pour can nearly always spare some room, and the refill shows if it could not.
         let stands = self.attempt("reinforcing", |pours| {
             pours.guard_fills(|net| !zoning.is_mostly_poured(net), false);
@@ -279,10 +280,14 @@ impl<'a> Pours<'_, 'a> {
         }
     }
 
-    fn finish(mut self) -> Fills<'a> {
+    fn drop_loose_fittings(&mut self, nets: &[NetId]) {
         self.attempt("dropping loose fittings", |pours| {
-            pours.nets.iter().for_each(|&net| drop_loose_fittings(pours.router, net, &pours.fills));
+            nets.iter().for_each(|&net| drop_loose_fittings(pours.router, net, &pours.fills));
         });
+    }
+
+    fn finish(mut self) -> Fills<'a> {
+        self.drop_loose_fittings(&self.nets.clone());
         self.fills.append(&mut self.crumbs);
         let pieces = self.filler.without_islands(self.router.layout(), self.fills);
         Fills::new(self.router, self.filler, pieces)

@@ -12,6 +12,7 @@ mod needs;
 mod own_copper;
 mod radio;
 mod regain;
+mod returns;
 mod room;
 mod stitch;
 mod traffic;
@@ -89,14 +90,16 @@ impl<'p> Power<'p> {
         self.needs[net.index()].is_some_and(|need| need.is_fresh)
     }
 
-    /// Whether such copper is legal, and keeps off the places that are kept clear.
-    pub fn has_room_for(&self, router: &Router, net: NetId, spare: &[Copper]) -> bool {
+    /// Whether such copper would be allowed, and keep off the places that are kept clear, were nothing in its way.
+    pub fn would_take(&self, router: &Router, net: NetId, spare: &[Copper]) -> bool {
         let Some(room) = self.room(router, net).map(|room| Room { bars: Firmness::Strict, ..room }) else {
             return false;
         };
         spare.iter().enumerate().all(|(index, copper)| match *copper {
-            Copper::Track(track) => room.takes_track(track),
-            Copper::Via(via) => via == room.via_at(via.at) && room.takes_via(via.at, &spare[..index], Urgency::Useful),
+            Copper::Track(track) => room.would_take_track(track),
+            Copper::Via(via) => {
+                via == room.via_at(via.at) && room.would_take_via(via.at, &spare[..index], Urgency::Useful)
+            }
         })
     }
 
@@ -139,7 +142,7 @@ impl<'p> Power<'p> {
             let poured = own_copper::Poured::new(router, net, fills);
             let vias = self
                 .room(router, net)
-                .filter(|room| !room.need.takes_single_vias())
+                .filter(|room| !room.need.is_light)
                 .map(|room| cluster::extra_vias(&room, &poured));
             router.add_fittings(net, vias.unwrap_or_default());
             let view = router.view(if poured.pieces.is_empty() { &[] } else { std::slice::from_ref(&net) });

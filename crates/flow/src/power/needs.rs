@@ -34,8 +34,8 @@ const HEAVY_SHARE: f64 = 0.25;
 /// The length of track that a via is worth. A supply's vias are doubled later, so a short way counts for more.
 pub const SUPPLY_VIA: Nm = Nm::from_um(5000);
 
-/// One via carries this with room to spare. A rail that draws less changes layer less readily.
-const LIGHT_CURRENT: Amps = Amps(1.0);
+/// One via carries twice this with room to spare, should the guess be low. A rail that draws less changes layer less readily.
+const LIGHT_CURRENT: Amps = Amps(0.5);
 const LIGHT_SUPPLY_VIA: Nm = Nm::from_um(14_000);
 
 /// In degrees.
@@ -113,7 +113,7 @@ pub fn needs(board: &Board, plan: &Plan, settings: &Settings, intent: &Intent, z
                 && !zoning.is_poured(net)
                 && current > Amps(0.0)
                 && current < LIGHT_CURRENT
-                && plan.width < width_for(LIGHT_CURRENT),
+                && plan.width < width_for(LIGHT_CURRENT) * 2,
             widest: if is_bound { plan.width } else { allowed.max(plan.width) },
             is_fresh: settings.home_etch.is_none()
                 && for_radio.is_none()
@@ -152,11 +152,6 @@ pub fn weight(board: &Board, circuit: &NetIntent, terminal: &Terminal) -> f64 {
 }
 
 impl Need {
-    /// Whether one via will do, even if the current is twice what was guessed.
-    pub fn takes_single_vias(&self) -> bool {
-        self.is_light && self.current.0 * 2.0 < LIGHT_CURRENT.0
-    }
-
     /// Those that it may have, and that are worth having beside this width.
     fn trunks_over(&self, width: Nm) -> impl Iterator<Item = Nm> {
         TRUNKS.into_iter().filter(move |&trunk| trunk <= self.widest && trunk >= width * 5 / 4)

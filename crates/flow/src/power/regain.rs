@@ -142,7 +142,7 @@ mod tests {
 
     use copperwave_board::LayerSet;
     use copperwave_core::clock::Clock;
-    use copperwave_core::legalise::fill_in;
+    use copperwave_core::complete::fill_in;
     use copperwave_core::net::Plan;
     use copperwave_core::state::Setup;
     use copperwave_core::wave::WaveKind;

@@ -70,15 +70,24 @@ impl<'r> Room<'r> {
     }
 
     pub fn takes_track(&self, track: Track) -> bool {
+        self.would_take_track(track) && self.is_legal(track)
+    }
+
+    /// The same, were nothing in its way.
+    pub fn would_take_track(&self, track: Track) -> bool {
         self.need.takes_spare_tracks
             && self.plan().layers.contains(track.layer)
             && !self.trespasses(&Copper::Track(track), |firmness| firmness >= self.bars)
-            && self.is_legal(track)
             && self.router.layout().is_on_board(track.start)
     }
 
     /// `pending` is copper that is about to be added too.
     pub fn takes_via(&self, at: Point, pending: &[Copper], urgency: Urgency) -> bool {
+        self.router.layout().is_clear(&Copper::Via(self.via_at(at))) && self.would_take_via(at, pending, urgency)
+    }
+
+    /// The same, were nothing in its way.
+    pub fn would_take_via(&self, at: Point, pending: &[Copper], urgency: Urgency) -> bool {
         let (crowding, bars) = match urgency {
             Urgency::Spare | Urgency::ForPad => (0.0, Firmness::Slight),
             Urgency::Useful => (NEAR_PAD, self.bars),
@@ -91,7 +100,6 @@ impl<'r> Room<'r> {
         let copper = Copper::Via(via);
         self.plan().vias_allowed
             && self.plan().most_vias.is_none()
-            && self.router.layout().is_clear(&copper)
             && pad_crowding(self.router, &via) <= crowding
             && !self.trespasses(&copper, bars)
             && !self.router.bites_fill(&copper)

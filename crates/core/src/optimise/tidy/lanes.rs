@@ -10,7 +10,7 @@ use copperwave_geometry::{heading, is_octilinear, simplified};
 use super::looks::{self, Meeting, corners_between};
 use super::sketch::{Leg, Sketch};
 use crate::net::is_pinned;
-use crate::params::tidy::{LANE_REACH, LANE_TRIES, LEAST_GAIN, SHORTEST_LANE};
+use crate::params::tidy::{LANE_REACH, LANE_TRIES, LANE_WORTH, LATE_ENTRY, LEAST_GAIN, SHORTEST_LANE};
 
 /// In nanometres: a track this near to a lane's line is in it.
 const IN_LANE: f64 = 2000.0;
@@ -18,22 +18,12 @@ const IN_LANE: f64 = 2000.0;
 /// How much longer a lane is at a bend of 45°, as a share of its distance from the track that marks it out.
 const MITRE: f64 = std::f64::consts::SQRT_2 - 1.0;
 
-/// Nets that are to run side by side. Each follows those before it.
+/// Nets that are to run side by side.
 pub struct Bundle {
     pub nets: Vec<NetId>,
     pub gap: Nm,
-    pub pull: Pull,
-}
-
-#[derive(Clone, Copy)]
-pub struct Pull {
-    /// What each length of track in its lane is worth, and what it may take in detour, as shares of itself.
-    pub worth: f64,
+    /// The share of the length that a run gains in lanes which it may take in detour.
     pub detour: f64,
-    /// A run looks for lanes this far beyond its own box.
-    pub margin: Nm,
-    /// It may also enter a lane this far in, past a pad of the leader.
-    pub late_entry: Option<Nm>,
 }
 
 #[derive(Clone, Copy)]
@@ -100,15 +90,14 @@ impl Lane {
     }
 
     /// `points` start at the end of the run that `meeting` is at.
-    fn approaches(self, points: &[Point], meeting: &Meeting, lanes: &[Self], pitch: Nm, pull: Pull) -> Vec<Approach> {
+    fn approaches(self, points: &[Point], meeting: &Meeting, lanes: &[Self], pitch: Nm) -> Vec<Approach> {
         /// A stretch of the lane, so that the turn into it is counted.
         const ONWARD: f64 = 1e6;
         let (mut approaches, mut length_so_far, mut in_lanes) = (Vec::new(), 0.0, 0.0);
         for (index, &from) in points[..points.len() - 1].iter().enumerate() {
             let (foot, aside) = (self.station(from), self.distance(from));
             // At once, at 45° or square; or where the lane begins, on the outside or the inside of a bend, or past a pad.
-            let starts =
-                [-MITRE, MITRE].map(|share| share * pitch.f64()).into_iter().chain(pull.late_entry.map(Nm::f64));
+            let starts = [-MITRE, MITRE].map(|share| share * pitch.f64()).into_iter().chain([LATE_ENTRY.f64()]);
             let starts = starts.filter(|&at| at > foot && aside > IN_LANE);
             let at_once = [foot + aside].into_iter().chain((aside > IN_LANE).then_some(foot));
             for station in at_once.chain(starts).filter(|&at| at < self.length) {
@@ -144,33 +133,28 @@ fn length(points: &[Point]) -> f64 {
     points.windows(2).map(|ends| ends[0].distance(ends[1])).sum()
 }
 
-/// Each run takes the lanes beside the tracks of the bundle's first `leaders` nets, the longest first.
-pub fn follow(sketch: &mut Sketch, bundle: &Bundle, leaders: usize) {
-    let (router, leaders, gap) = (sketch.router, &bundle.nets[..leaders], bundle.gap);
+/// Each run takes the lanes beside the tracks of the bundle's other nets, the longest first.
+pub fn follow(sketch: &mut Sketch, bundle: &Bundle) {
+    let (router, own) = (sketch.router, sketch.net);
+    let others = bundle.nets.iter().filter(|&&net| net != own);
+    let tracks = Vec::from_iter(others.flat_map(|&net| router.wiring(net).tracks()));
     for run in 0..sketch.runs.len() {
         let (sample, points) = (sketch.runs[run].sample, &sketch.runs[run].points);
         let Some(area) = Rect::around(points.iter().copied()).filter(|_| !is_pinned(Item::Track(&sample))) else {
             continue;
         };
-        let is_guide = |track: &&Track| {
-            track.layer == sample.layer
-                && Rect::spanning(track.start, track.end).overlaps(area.grown(bundle.pull.margin))
-                && track.length() >= SHORTEST_LANE
-                && is_octilinear(track.end - track.start)
+        let is_near = |track: &&Track| {
+            track.layer == sample.layer && Rect::spanning(track.start, track.end).overlaps(area.grown(LANE_REACH))
         };
-        let pitch = |track: &Track| track.width.half() + gap + sample.width.half();
-        let guides = leaders.iter().flat_map(|&net| router.wiring(net).tracks()).filter(is_guide);
+        let near = Vec::from_iter(tracks.iter().copied().filter(is_near));
+        let pitch = |track: &Track| track.width.half() + bundle.gap + sample.width.half();
+        let guides = near.iter().filter(|it| it.length() >= SHORTEST_LANE && is_octilinear(it.end - it.start));
         let mut lanes: Vec<_> = guides.filter_map(|track| Lane::beside(track, pitch(track), points)).collect();
-        // A lane that a leader has taken is no longer free.
-        lanes.retain(|lane| {
-            let tracks = leaders.iter().flat_map(|&net| router.wiring(net).tracks());
-            let taken =
-                tracks.filter(|track| track.layer == sample.layer).map(|track| lane.holds(track.start, track.end));
-            taken.sum::<f64>() < lane.length / 2.0
-        });
+        // A lane that another net has taken is no longer free.
+        lanes.retain(|lane| near.iter().map(|it| lane.holds(it.start, it.end)).sum::<f64>() < lane.length / 2.0);
         lanes.sort_by_key(|lane| Reverse(lane.length as i64));
         for &lane in &lanes {
-            if let Some(points) = through(sketch, run, lane, &lanes, pitch(&sample), bundle.pull) {
+            if let Some(points) = through(sketch, run, lane, &lanes, pitch(&sample), bundle.detour) {
                 sketch.runs[run].points = points;
             }
         }
@@ -178,12 +162,12 @@ pub fn follow(sketch: &mut Sketch, bundle: &Bundle, leaders: usize) {
 }
 
 /// The run's best way through a lane, if that is better than the one that it has.
-fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, pull: Pull) -> Option<Vec<Point>> {
+fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, allowed: f64) -> Option<Vec<Point>> {
     let points = &sketch.runs[run].points;
     let backwards: Vec<_> = points.iter().rev().copied().collect();
     let ends = [0, 1].map(|end| sketch.meeting(Leg { run, end }));
-    let heads = lane.approaches(points, &ends[0], lanes, pitch, pull);
-    let tails = lane.reversed().approaches(&backwards, &ends[1], lanes, pitch, pull);
+    let heads = lane.approaches(points, &ends[0], lanes, pitch);
+    let tails = lane.reversed().approaches(&backwards, &ends[1], lanes, pitch);
     let (old_length, old_in_lanes) = (length(points), length_in(lanes, points));
 
     let mut hopeful = Vec::new();
@@ -191,14 +175,14 @@ fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, p
         let gained = lane.length + head.in_lanes + tail.in_lanes - old_in_lanes;
         let detour = lane.length + head.length + tail.length - old_length;
         let is_in_order = head.kept + tail.kept <= points.len() && head.station + tail.station < lane.length;
-        if is_in_order && gained > LEAST_GAIN && detour < gained * pull.detour + LEAST_GAIN {
-            hopeful.push((head.cost + tail.cost - gained * pull.worth, head, tail));
+        if is_in_order && gained > LEAST_GAIN && detour < gained * allowed + LEAST_GAIN {
+            hopeful.push((head.cost + tail.cost - gained * LANE_WORTH, head, tail));
         }
     }
     hopeful.sort_by(|one, other| one.0.total_cmp(&other.0));
 
     let cost = |points: &[Point]| {
-        looks::line(points.iter().copied(), ends.each_ref().map(Some)) - length_in(lanes, points) * pull.worth
+        looks::line(points.iter().copied(), ends.each_ref().map(Some)) - length_in(lanes, points) * LANE_WORTH
     };
     let present = cost(points);
     let is_clear = |way: &Approach, points: &[Point]| {

@@ -18,7 +18,7 @@ use crate::optimise::improve;
 use crate::params::tidy::SPREAD_ROUNDS;
 use crate::state::Router;
 
-pub use lanes::{Bundle, Pull};
+pub use lanes::Bundle;
 pub use sketch::pad_crowding;
 pub use widen::{widened, widest_fit};
 
@@ -58,13 +58,13 @@ pub fn spread(router: &mut Router, nets: &[NetId], comfort: Nm) {
     }
 }
 
-/// Draws the tracks of each bundle together.
+/// Draws each net of a bundle in turn to the others.
 pub fn comb(router: &mut Router, bundles: &[Bundle]) {
-    for rank in 1..bundles.iter().map(|bundle| bundle.nets.len()).max().unwrap_or(0) {
+    for rank in 0..bundles.iter().map(|bundle| bundle.nets.len()).max().unwrap_or(0) {
         let due = || bundles.iter().filter(|bundle| rank < bundle.nets.len());
         redraw(router, &Vec::from_iter(due().map(|bundle| bundle.nets[rank])), |sketch| {
             if let Some(bundle) = due().find(|bundle| bundle.nets[rank] == sketch.net) {
-                lanes::follow(sketch, bundle, rank);
+                lanes::follow(sketch, bundle);
             }
         });
     }

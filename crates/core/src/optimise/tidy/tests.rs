@@ -122,26 +122,19 @@ fn a_neck_is_kept_only_in_the_gap_and_as_wide_as_fits_there() {
 }
 
 #[test]
-fn a_net_takes_the_lane_beside_its_leader_at_no_cost_in_length() {
+fn a_net_takes_the_lane_beside_another_at_no_cost_in_length() {
     let board = board(&[pads("A", &[(2.0, 4.0), (18.0, 10.0)]), pads("B", &[(2.0, 6.0), (18.0, 12.0)])]);
     let (mut router, [a, b]) = (router(&board), ["A", "B"].map(|name| net(&board, name)));
     lay(&mut router, a, line(a, FRONT, WIDTH, &[(2.0, 4.0), (10.0, 4.0), (16.0, 10.0), (18.0, 10.0)]));
     lay(&mut router, b, line(b, FRONT, WIDTH, &[(2.0, 6.0), (8.0, 12.0), (18.0, 12.0)]));
-    let (leader, before) = (router.wiring(a).clone(), crate::workbench::length(router.wiring(b)));
-    comb(
-        &mut router,
-        &[Bundle {
-            nets: vec![a, b],
-            gap: Nm::from_um(300),
-            pull: Pull { worth: 0.4, detour: 0.08, margin: Nm::from_um(2500), late_entry: None },
-        }],
-    );
+    let total = |router: &Router| [a, b].map(|net| crate::workbench::length(router.wiring(net))).iter().sum::<f64>();
+    let before = total(&router);
+    comb(&mut router, &[Bundle { nets: vec![b, a], gap: Nm::from_um(300), detour: 0.08 }]);
 
     let is_in_lane = |track: &&Track| {
         let below_diagonal = |end: Point| (Nm(end.y - end.x).mm() + 6.0) / std::f64::consts::SQRT_2;
         [track.start, track.end].into_iter().all(|end| (below_diagonal(end) - 0.5).abs() < 0.001)
     };
     assert!(router.wiring(b).tracks().filter(is_in_lane).map(Track::length).sum::<Nm>() > Nm::from_um(5000));
-    assert!(crate::workbench::length(router.wiring(b)) < before + 0.01);
-    assert!(is_finished(&router) && *router.wiring(a) == leader);
+    assert!(is_finished(&router) && total(&router) < before + 0.01);
 }

@@ -1,16 +1,14 @@
 //! Ground vias for fast signals: one beside each change of layer, for the current that returns, and a fence along each
 //! radio line.
 
-use copperwave_board::{Copper, LayerSet, NetId, Nm, Point, Shape, Track, Vec2};
+use copperwave_board::{Copper, LayerSet, NetId, Nm, Point, Shape, Track};
 use copperwave_circuit::{Intent, Role};
 use copperwave_geometry::heading;
 
 use super::Stitcher;
 use crate::pairs::RETURN_REACH;
+use crate::power::returns::{SCAN, places_round};
 use crate::power::room::Urgency;
-
-/// Places round a via are tried on rings this far apart, and about as far apart on each.
-const SCAN: Nm = Nm::from_um(100);
 
 /// A twentieth of a wavelength at 5 GHz.
 const FENCE_PITCH: Nm = Nm::from_um(1500);
@@ -52,14 +50,8 @@ impl Stitcher<'_> {
         if self.has_hole_within(via, RETURN_REACH) {
             return;
         }
-        let ring = |radius: i64| {
-            let count = radius * 4 / SCAN.0;
-            let turn = move |step: i64| Vec2::from_angle(std::f64::consts::TAU * step as f64 / count as f64);
-            (0..count).map(move |step| via + Point::round(turn(step) * radius as f64))
-        };
-        let radii = (self.room.plan().via.diameter.0..RETURN_REACH.0).step_by(SCAN.0 as usize);
         let suits = |&at: &Point| self.layers_joined(at).len() > 1 && self.takes_via(at, urgency);
-        if let Some(at) = radii.flat_map(ring).find(suits) {
+        if let Some(at) = places_round(via, self.room.plan().via.diameter).find(suits) {
             self.add_via(at);
         }
     }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use copperwave_board::{Copper, NetId, Nm, Point};
+use copperwave_core::complete::fill_in;
 use copperwave_core::conflicts::rival;
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::{Prices, price_of};
-use copperwave_core::legalise::fill_in;
+use copperwave_core::net::is_pinned;
 use copperwave_core::state::Router;
 
 /// With more nets in the way, one of them is all but sure to find no other.
@@ -32,27 +33,53 @@ pub fn bulk(router: &Router, net: NetId) -> Nm {
         .sum()
 }
 
-/// Joins up `nets`, and reroutes the others where they are in the way. Returns the [`bulk`] that those gained.
-/// After `None` the board is open or illegal, and the caller must go back.
+/// The nets that are in the way of some copper, and where.
+#[derive(Default)]
+pub struct Rivals(BTreeMap<NetId, Vec<Point>>);
+
+impl Rivals {
+    /// For copper that is not laid yet. `None` if anything is in its way but unpinned copper of nets that may move.
+    pub fn of(router: &Router, spare: &[Copper], may_move: impl Fn(NetId) -> bool) -> Option<Self> {
+        let mut rivals = Self::default();
+        let is_barred = spare.iter().any(|copper| {
+            router.layout().any_obstruction(copper, |found| {
+                rival(&found).inspect(|&net| rivals.0.entry(net).or_default().push(found.place(copper)));
+                !rival(&found).is_some_and(&may_move) || is_pinned(router.layout().item(found.part.owner))
+            })
+        });
+        (!is_barred).then_some(rivals)
+    }
+
+    pub fn nets(&self) -> Vec<NetId> {
+        self.0.keys().copied().collect()
+    }
+
+    /// Reroutes them near those places, once `first` are joined up. Returns the [`bulk`] that they gained.
+    /// After `None` the board is open or illegal, and the caller must go back.
+    pub fn make_way(&self, router: &mut Router, first: &[NetId]) -> Option<Nm> {
+        if self.0.len() > MOST_RIVALS {
+            return None;
+        }
+        let total = |router: &Router| self.0.keys().map(|&net| bulk(router, net)).sum::<Nm>();
+        let before = total(router);
+        for (&net, places) in &self.0 {
+            let whole = router.wiring(net);
+            router.rewire(net, whole.with_holes(places, HOLE).with_pinned_of(whole).sorted());
+        }
+        first.iter().chain(self.0.keys()).all(|&net| join_up(router, net)).then(|| total(router) - before)
+    }
+}
+
+/// Joins up `nets`, and has the others [make way](Rivals::make_way) for them.
 pub fn round(router: &mut Router, nets: &[NetId]) -> Option<Nm> {
-    let mut rivals = BTreeMap::<NetId, Vec<Point>>::new();
+    let mut rivals = Rivals::default();
     for &net in nets {
         for (index, found) in router.conflicts(net) {
             let other = rival(&found).filter(|other| !nets.contains(other))?;
-            rivals.entry(other).or_default().push(found.place(&router.wiring(net).copper[index]));
+            rivals.0.entry(other).or_default().push(found.place(&router.wiring(net).copper[index]));
         }
     }
-    if rivals.len() > MOST_RIVALS {
-        return None;
-    }
-    let total = |router: &Router| rivals.keys().map(|&net| bulk(router, net)).sum::<Nm>();
-    let before = total(router);
-    for (&net, places) in &rivals {
-        let whole = router.wiring(net);
-        router.rewire(net, whole.with_holes(places, HOLE).with_pinned_of(whole).sorted());
-    }
-    let all: Vec<_> = nets.iter().chain(rivals.keys()).copied().collect();
-    all.iter().all(|&net| join_up(router, net)).then(|| total(router) - before)
+    rivals.make_way(router, nets)
 }
 
 /// Round all that is there, within a limit. Returns whether the net is then whole and legal.

@@ -25,7 +25,7 @@ mod starved;
 pub use cut::cut_out;
 pub use feed::feed_thermals;
 pub use filler::Filler;
-pub use neck_check::{Neck, check_with_necks, grazes, necks, necks_after_refill};
+pub use neck_check::{Neck, check_with_necks, grazes, necks, necks_after_refill, warns_of_necks};
 pub use polygon::convex_hull;
 pub use refill::{Refill, foresee_refill, with_unforeseen_necks};
 pub use starved::{Starved, starved_thermals};

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use copperwave_board::rules::{Check, Constraint, EPSILON, Effect, Item, Severity, Source};
 use copperwave_board::{Board, Copper, Fill, LayerId, NetId, Nm, Point, Rect, Region, Shape, Vec2};
@@ -9,7 +10,7 @@ use copperwave_layout::{Fault, Finding, Layout, Part, Role, Subject, check};
 use rayon::prelude::*;
 
 use crate::offset::round_shape;
-use crate::place::{Aim, EXTRA_CLEARANCE};
+use crate::place::EXTRA_CLEARANCE;
 use crate::polygon::{self, Ring};
 
 /// The error of the polygons that KiCad draws round copper for this check.
@@ -23,6 +24,9 @@ const MOST_DRIFT: Nm = Nm::from_um(50);
 
 /// Our fills stay a little behind KiCad's, so items are taken to reach this much further.
 const FILL_LAG: Nm = Nm(300);
+
+/// Where KiCad draws a curve with other corners than we do, its fill may come this much nearer to a track.
+const CURVE_LAG: Nm = Nm::from_um(10);
 
 const SHORTEST_STRIDE: Nm = Nm::from_um(25);
 
@@ -67,25 +71,36 @@ pub fn check_with_necks(layout: &Layout, fills: &[Fill]) -> Vec<Finding> {
 
 /// Those that matter at least this much.
 pub fn necks(layout: &Layout, fills: &[Fill], least: Severity) -> Vec<Neck> {
-    find(layout, fills, least, Aim::Written)
+    find(layout, fills, least..=Severity::Error, None)
 }
 
 /// The errors that KiCad may find in its own fills, which these foresee.
 pub fn necks_after_refill(layout: &Layout, foreseen: &[Fill]) -> Vec<Neck> {
-    find(layout, foreseen, Severity::Error, Aim::Refill)
+    find(layout, foreseen, Severity::Error..=Severity::Error, Some(FILL_LAG))
 }
 
-/// The warnings that it may give where these fills only graze other copper of their nets.
+/// Whether the rules have a least width of connections that is a mere warning.
+pub fn warns_of_necks(board: &Board) -> bool {
+    least_widths(board).values().any(|is_error| !is_error)
+}
+
+/// The warnings that KiCad may give where these fills graze other copper of their nets, or only just miss it.
 pub fn grazes(layout: &Layout, fills: &[Fill]) -> Vec<Neck> {
-    let is_warned_of = least_widths(layout.board()).values().any(|is_error| !is_error);
-    let mut all = if is_warned_of { find(layout, fills, Severity::Warning, Aim::Refill) } else { Vec::new() };
-    all.retain(|neck| neck.finding.severity < Severity::Error);
-    all
+    let with_lag = |lag| find(layout, fills, Severity::Warning..=Severity::Warning, Some(lag));
+    let (touching, mut near) = rayon::join(|| with_lag(FILL_LAG), || with_lag(CURVE_LAG));
+    near.retain(|neck| {
+        let (place, width) = (neck.finding.place, neck.finding.fault.required().unwrap_or_default());
+        touching
+            .iter()
+            .all(|it| it.finding.layer != neck.finding.layer || it.finding.place.distance(place) > width.f64())
+    });
+    [touching, near].concat()
 }
 
-fn find(layout: &Layout, fills: &[Fill], least: Severity, aim: Aim) -> Vec<Neck> {
+/// With a `lag`, the fills stand for KiCad's, and items are taken to reach so much further.
+fn find(layout: &Layout, fills: &[Fill], severities: RangeInclusive<Severity>, lag: Option<Nm>) -> Vec<Neck> {
     let (board, mut widths) = (layout.board(), least_widths(layout.board()));
-    widths.retain(|_, &mut is_error| is_error || least < Severity::Error);
+    widths.retain(|_, &mut is_error| severities.contains(if is_error { &Severity::Error } else { &Severity::Warning }));
     if widths.is_empty() {
         return Vec::new();
     }
@@ -98,8 +113,8 @@ fn find(layout: &Layout, fills: &[Fill], least: Severity, aim: Aim) -> Vec<Neck>
         }
     }
     fills.iter().for_each(|fill| sheets.entry((board.zone(fill.zone).net, fill.layer)).or_default().fills.push(fill));
-    let of_sheet = |(&(net, layer), sheet): (&(_, _), &Sheet)| sheet.necks(layout, (net, layer), &widths, aim);
-    sheets.par_iter().flat_map_iter(of_sheet).filter(|neck| neck.finding.severity >= least).collect()
+    let of_sheet = |(&(net, layer), sheet): (&(_, _), &Sheet)| sheet.necks(layout, (net, layer), &widths, lag);
+    sheets.par_iter().flat_map_iter(of_sheet).filter(|neck| severities.contains(&neck.finding.severity)).collect()
 }
 
 /// The greatest width under which a neck can be an error.
@@ -135,7 +150,7 @@ impl Sheet<'_> {
         layout: &Layout,
         (net, layer): (Option<NetId>, LayerId),
         widths: &BTreeMap<Nm, bool>,
-        aim: Aim,
+        lag: Option<Nm>,
     ) -> Vec<Neck> {
         let board = layout.board();
         let of_fills = self.fills.iter().map(|fill| board.zone(fill.zone).min_thickness);
@@ -144,7 +159,7 @@ impl Sheet<'_> {
             _ => None,
         });
         let thinnest = of_fills.chain(tracks).min();
-        let is_foreseen = aim == Aim::Refill && !self.fills.is_empty();
+        let is_foreseen = lag.is_some() && !self.fills.is_empty();
         // Wider copper makes a neck only by grazing other copper, and a mere warning is not worth checking for that.
         let is_in_danger =
             |&(&width, &is_error): &(&Nm, &bool)| is_error || is_foreseen || thinnest.is_some_and(|own| own < width);
@@ -152,7 +167,7 @@ impl Sheet<'_> {
         if widths.is_empty() {
             return Vec::new();
         }
-        let (lag, drift) = if is_foreseen { (FILL_LAG, MOST_DRIFT) } else { (Nm::ZERO, Nm::ZERO) };
+        let (lag, drift) = lag.filter(|_| is_foreseen).map_or((Nm::ZERO, Nm::ZERO), |lag| (lag, MOST_DRIFT));
         let mut rings: Vec<Ring> =
             self.parts.iter().flat_map(|part| round_shape(&part.shape, lag, OUTLINE_ERROR)).collect();
         rings.extend(self.fills.iter().flat_map(|fill| polygon::tidy(std::slice::from_ref(&fill.region))));

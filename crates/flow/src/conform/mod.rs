@@ -19,7 +19,7 @@ use copperwave_core::cost::Prices;
 use copperwave_core::net::{NetPlan, Plan, Wiring};
 use copperwave_core::optimise::{improve, tidy};
 use copperwave_core::state::Router;
-use copperwave_pour::{Neck, Refill, foresee_refill, grazes, necks, necks_after_refill};
+use copperwave_pour::{Neck, Refill, foresee_refill, grazes, necks, necks_after_refill, warns_of_necks};
 
 pub use segments::cut_long_segments;
 pub use widths::LocalWidths;
@@ -69,7 +69,7 @@ pub fn settle(router: &mut Router, widths: LocalWidths, replaced: &[Track], fill
     if board.has_course_rules() && !clock.has_run_out() && vias::add_missing(router) {
         fills.renew(router);
     }
-    if !clock.has_run_out() {
+    if warns_of_necks(board) && !clock.has_run_out() {
         widen_grazes(router, fills);
     }
     let foresee =
@@ -87,9 +87,9 @@ pub fn settle(router: &mut Router, widths: LocalWidths, replaced: &[Track], fill
 
 /// Necks that are mere warnings get a track where that is easy, and nothing moves for them.
 fn widen_grazes(router: &mut Router, fills: &mut Fills) {
-    let mut found = grazes(router.layout(), &fills.pieces);
+    let pieces = fills.with_grazing_islands(router);
+    let mut found = grazes(router.layout(), &pieces);
     if !found.is_empty() {
-        let pieces = fills.pieces.clone();
         fills.change(router, |router| necks::widen(router, &pieces, &mut found));
     }
 }

@@ -81,7 +81,7 @@ fn a_pinch_between_sharp_notches_may_be_narrower_after_a_refill() {
 }
 
 #[test]
-fn a_fill_that_grazes_a_pad_is_foreseen_where_necks_are_warnings() {
+fn a_fill_that_grazes_a_pad_or_just_misses_it_is_foreseen_where_necks_are_warnings() {
     let mut board = strict_board();
     board.zones.push(zone(GROUND, (0.0, 0.0), (20.0, 20.0)));
     board.zones[0].min_thickness = Nm::from_um(250);
@@ -91,7 +91,7 @@ fn a_fill_that_grazes_a_pad_is_foreseen_where_necks_are_warnings() {
         let (x, y) = (Nm(corner.x).mm() - overlap, Nm(corner.y).mm() - overlap);
         grazes(&Layout::new(&board), &fill_of(rectangle((x, y), (x + 2.0, y + 2.0)))).len()
     };
-    assert_eq!([0.03, 0.4].map(count), [1, 0]);
+    assert_eq!([-0.05, -0.004, 0.03, 0.4].map(count), [0, 1, 1, 0]);
 }
 
 #[test]

@@ -165,6 +165,8 @@ pub struct Intent {
     pub exposed_pads: Vec<PadId>,
     pub pairs: Vec<Group>,
     pub buses: Vec<Group>,
+    /// Clocks, radio lines, sense lines and analogue signals, which suffer from a close neighbour or a detour. Sorted.
+    pub sensitive: Vec<NetId>,
     pub matched: Vec<Matched>,
     /// Invariant: no net is in two. A net in none belongs to the main circuit.
     pub domains: Vec<Domain>,

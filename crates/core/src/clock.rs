@@ -1,16 +1,14 @@
 //! The only place where time matters. Effort is counted in work; the clock is just a cap.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use crate::instant::Instant;
+use crate::params::Respite;
 
 /// How long work that no result should lack may go on once the time is up.
 const GRACE: Duration = Duration::from_secs(1);
-
-/// How long connections may still be made in haste once the time is up.
-const RESPITE: Duration = Duration::from_millis(500);
 
 /// The time is nearly up when no more is left than one part in so many of what has passed.
 const NEARLY_UP: u32 = 7;
@@ -24,6 +22,12 @@ pub struct Progress {
 
 pub type Listener<'a> = &'a (dyn Fn(Progress) + Sync);
 
+struct Granted {
+    /// From the start.
+    ends: Duration,
+    extra: Duration,
+}
+
 pub struct Clock<'a> {
     started: Instant,
     deadline: Option<Instant>,
@@ -31,9 +35,7 @@ pub struct Clock<'a> {
     listener: Option<Listener<'a>>,
     cut_short: AtomicBool,
     grace_began: OnceLock<Instant>,
-    respite_began: OnceLock<Instant>,
-    /// In microseconds from the start; zero outside a respite.
-    respite_ends: AtomicU64,
+    respite: Mutex<Option<Granted>>,
     grants_respite: bool,
     /// When the last stage ended, and the work done by then.
     lap: Mutex<(Instant, u64)>,
@@ -48,8 +50,7 @@ impl<'a> Clock<'a> {
             listener,
             cut_short: AtomicBool::new(false),
             grace_began: OnceLock::new(),
-            respite_began: OnceLock::new(),
-            respite_ends: AtomicU64::new(0),
+            respite: Mutex::new(None),
             grants_respite: true,
             lap: Mutex::new((Instant::now(), 0)),
         }
@@ -62,13 +63,14 @@ impl<'a> Clock<'a> {
     /// Whether the time is up or the user has interrupted. Ask only where work can be cut short: a yes marks the whole
     /// run as cut short.
     pub fn has_run_out(&self) -> bool {
-        let is_over = match self.respite_ends.load(Ordering::Relaxed) {
-            0 => self.is_up(),
-            end => {
-                self.started.elapsed() >= Duration::from_micros(end)
-                    || (self.is_up() && self.respite_began.get_or_init(Instant::now).elapsed() >= RESPITE)
+        let is_up = self.is_up();
+        let is_over = self.granted().as_mut().map_or(is_up, |respite| {
+            let passed = self.started.elapsed();
+            if is_up {
+                respite.ends = respite.ends.min(passed + respite.extra);
             }
-        };
+            passed >= respite.ends
+        });
         if is_over {
             self.cut_short.store(true, Ordering::Relaxed);
         }
@@ -78,27 +80,25 @@ impl<'a> Clock<'a> {
     /// For work that is far from done, and would leave no time to make the best of it.
     pub fn run_out_if_nearly_up(&self) {
         let soon = Instant::now().checked_add(self.started.elapsed() / NEARLY_UP);
-        let is_in_respite = self.respite_ends.load(Ordering::Relaxed) > 0;
-        if !is_in_respite && soon.zip(self.deadline).is_some_and(|(soon, deadline)| soon >= deadline) {
+        if self.granted().is_none() && soon.zip(self.deadline).is_some_and(|(soon, deadline)| soon >= deadline) {
             self.cut_short.store(true, Ordering::Relaxed);
         }
     }
 
-    /// Lets `work` go on after the clock has run out, for a share of what is left: the time until it is really up, and half
-    /// a second more.
-    pub fn grant_respite(&self, share: f64, work: impl FnOnce()) {
+    pub fn grant(&self, Respite { share, extra }: Respite, work: impl FnOnce()) {
         if !self.grants_respite {
             return;
         }
-        let passed = self.started.elapsed();
-        let limit =
-            self.deadline.filter(|_| !self.is_up()).map_or(passed, |deadline| deadline.duration_since(self.started));
-        let end = passed + (limit + RESPITE).saturating_sub(passed).mul_f64(share);
-        self.respite_ends.store(end.as_micros() as u64, Ordering::Relaxed);
+        let left = self.deadline.map_or(Duration::ZERO, |deadline| deadline.duration_since(Instant::now()));
+        *self.granted() = Some(Granted { ends: self.started.elapsed() + left.mul_f64(share) + extra, extra });
         self.cut_short.store(false, Ordering::Relaxed);
         work();
         self.cut_short.store(true, Ordering::Relaxed);
-        self.respite_ends.store(0, Ordering::Relaxed);
+        *self.granted() = None;
+    }
+
+    fn granted(&self) -> MutexGuard<'_, Option<Granted>> {
+        self.respite.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Like [`Self::has_run_out`], but only from a second after it was first asked with the time up.
@@ -136,5 +136,29 @@ impl<'a> Clock<'a> {
         if let Some(listener) = self.listener {
             listener(Progress { stage, round, connections_left });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOUR: Duration = Duration::from_secs(3600);
+
+    #[test]
+    fn an_interruption_cuts_a_respite_down_to_its_extra() {
+        let interrupted = AtomicBool::new(false);
+        let clock = Clock::new(Instant::now().checked_add(HOUR), Some(&interrupted), None);
+        let mut answers = Vec::new();
+        for extra in [Duration::ZERO, HOUR] {
+            interrupted.store(false, Ordering::Relaxed);
+            clock.grant(Respite { share: 0.5, extra }, || {
+                answers.push(clock.has_run_out());
+                interrupted.store(true, Ordering::Relaxed);
+                answers.push(clock.has_run_out());
+            });
+        }
+        assert_eq!(answers, [false, true, false, false]);
+        assert!(clock.was_cut_short());
     }
 }

@@ -11,7 +11,7 @@ use crate::cost::Prices;
 use crate::legalise::rip_up_conflicts;
 use crate::negotiate::{Negotiation, Pace, Participant, Terms};
 use crate::net::Relaxations;
-use crate::params::haste::{EXIT, EXIT_HISTORY, HEURISTIC_WEIGHT, NEGOTIATING_SHARE, VIA};
+use crate::params::haste::{EXIT, EXIT_HISTORY, FILLING_IN, HEURISTIC_WEIGHT, NEGOTIATING, VIA};
 use crate::state::Router;
 
 const PRICES: Prices = Prices { via: VIA, heuristic_weight: HEURISTIC_WEIGHT, ..Prices::FIRST };
@@ -20,9 +20,9 @@ const RESORTS: Relaxations = Relaxations { neck_down: true, opened: Relaxations:
 /// Leaves a legal board. Nets that other copper may yet join come last.
 pub fn salvage(router: &mut Router, mut order: Vec<NetId>) {
     order.sort_by_key(|&net| router.plan().net(net).is_provisional);
-    router.clock().grant_respite(NEGOTIATING_SHARE, || negotiate(router, &order));
+    router.clock().grant(NEGOTIATING, || negotiate(router, &order));
     rip_up_conflicts(router);
-    router.clock().grant_respite(1.0, || {
+    router.clock().grant(FILLING_IN, || {
         router.fade_history(0);
         keep_exits(router, &order);
         fill_in(router, &order, &PRICES);
@@ -35,7 +35,7 @@ pub fn salvage(router: &mut Router, mut order: Vec<NetId>) {
 /// With cheap vias and every layer open, most conflicts go in a few rounds.
 fn negotiate(router: &mut Router, order: &[NetId]) {
     let conflicts = ConflictGraph::of(router, order);
-    if !conflicts.is_empty() {
+    if !conflicts.is_empty() || router.missing() > 0 {
         Unpinning.face_conflicts(router, &conflicts);
         let terms = Terms { prices: PRICES, on_offer: Some(RESORTS), pace: Pace::Quickening };
         Negotiation::new(router, order, terms).at_dearest().run(router, &mut [&mut Unpinning]);

@@ -2,6 +2,8 @@
 //!
 //! Prices and surcharges are in the units of [`STEP`]. Work is counted in cells that waves expanded.
 
+use std::time::Duration;
+
 use copperwave_board::Nm;
 
 /// The price of a plain straight step, in which all others are counted.
@@ -10,6 +12,15 @@ pub const DIAGONAL_STEP: u32 = 14;
 
 /// How far inside a fill a track or via must end to count as joined to it.
 pub const FILL_DEPTH: Nm = Nm::from_um(60);
+
+/// How long work may go on in haste after the clock has run out.
+#[derive(Clone, Copy, Debug)]
+pub struct Respite {
+    /// Of the time that is left, if the clock ran out early.
+    pub share: f64,
+    /// On top of that. It is also the most once the time is really up.
+    pub extra: Duration,
+}
 
 /// Running two waves for one connection.
 pub mod wave {
@@ -401,14 +412,15 @@ pub mod complete {
 
 /// Once the time is up, any way will do that is found quickly.
 pub mod haste {
-    use super::Nm;
+    use super::{Duration, Nm, Respite};
 
     /// What a via is then worth, and the heuristic weight.
     pub const VIA: Nm = Nm::from_um(2000);
     pub const HEURISTIC_WEIGHT: f64 = 3.0;
 
-    /// The share of the respite in which conflicts are still negotiated. The rest goes to what ripping them up leaves open.
-    pub const NEGOTIATING_SHARE: f64 = 0.6;
+    /// The time in which conflicts are still negotiated, and that for what ripping up the rest leaves open.
+    pub const NEGOTIATING: Respite = Respite { share: 0.7, extra: Duration::from_millis(280) };
+    pub const FILLING_IN: Respite = Respite { share: 1.0, extra: Duration::from_millis(220) };
 
     /// The room round the pads of open nets that others shun, and the history that makes them.
     pub const EXIT: Nm = Nm::from_um(800);

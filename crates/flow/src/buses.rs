@@ -16,9 +16,8 @@ const DETOUR: f64 = 0.3;
 /// A net that has moved opens new lanes for those that came before it.
 const SWEEPS: usize = 2;
 
-/// A bus keeps a gap up to this wide if one part in so many of its length has it.
-const WIDEST_GAP: Nm = Nm::from_um(1000);
-const PREVAILING_PART: i64 = 4;
+/// A bus keeps a gap up to each of these if such a share of its length has it. The wider is that between header pins.
+const KEPT_GAPS: [(Nm, f64); 2] = [(Nm::from_um(1000), 0.25), (Nm::from_um(2500), 0.5)];
 
 /// Gaps that differ by less are alike.
 const SAME_GAP: Nm = Nm::from_um(10);
@@ -46,13 +45,16 @@ fn prevailing_gap(router: &Router, nets: &[NetId]) -> Option<Nm> {
     let mut lengths = BTreeMap::<i64, (Nm, Nm)>::new();
     for track in &long {
         let nearest = long.iter().filter_map(|other| side_by_side(track, other)).min();
-        if let Some((gap, length)) = nearest.filter(|&(gap, _)| gap < WIDEST_GAP) {
+        if let Some((gap, length)) = nearest.filter(|&(gap, _)| gap < KEPT_GAPS[1].0) {
             let (sum, widest) = lengths.entry((gap + SAME_GAP / 2).0 / SAME_GAP.0).or_default();
             (*sum, *widest) = (*sum + length, gap.max(*widest));
         }
     }
-    let (length, gap) = lengths.into_values().max()?;
-    (length * PREVAILING_PART > tracks().map(Track::length).sum()).then_some(gap)
+    let whole = tracks().map(Track::length).sum::<Nm>().f64();
+    let prevails = |&(length, gap): &(Nm, Nm)| {
+        KEPT_GAPS.iter().any(|&(widest, share)| gap < widest && length.f64() > whole * share)
+    };
+    lengths.into_values().filter(prevails).max().map(|(_, gap)| gap)
 }
 
 /// The gap between two parallel tracks of different nets, and the length for which they face each other.

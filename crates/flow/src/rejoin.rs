@@ -43,8 +43,9 @@ impl Rivals {
         let mut rivals = Self::default();
         let is_barred = spare.iter().any(|copper| {
             router.layout().any_obstruction(copper, |found| {
-                rival(&found).inspect(|&net| rivals.0.entry(net).or_default().push(found.place(copper)));
-                !rival(&found).is_some_and(&may_move) || is_pinned(router.layout().item(found.part.owner))
+                let Some(net) = rival(&found).filter(|&net| may_move(net)) else { return true };
+                rivals.0.entry(net).or_default().push(found.place(copper));
+                is_pinned(router.layout().item(found.part.owner))
             })
         });
         (!is_barred).then_some(rivals)

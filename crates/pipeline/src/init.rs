@@ -196,7 +196,7 @@ impl Page<'_> {
             .iter()
             .map(|it| it.supply)
             .map(|[own, pin]| format!("{} for {}", reference(board.pad(own).footprint), board.pad_name(pin)));
-        let lists: [(&str, Vec<String>); 7] = [
+        let lists: [(&str, Vec<String>); 8] = [
             ("Switching converters", converters.collect()),
             ("Shunts", intent.shunts.iter().map(|shunt| reference(shunt.part).clone()).collect()),
             (
@@ -207,6 +207,7 @@ impl Page<'_> {
             ("Decoupling", served.collect()),
             ("Pairs", intent.pairs.iter().map(group).collect()),
             ("Buses", intent.buses.iter().map(group).collect()),
+            ("Sensitive signals", intent.sensitive.iter().map(|&net| board.net(net).name.clone()).collect()),
         ];
         lists.into_iter().for_each(|(heading, names)| self.list(heading, names));
     }

@@ -141,9 +141,9 @@ pub(super) fn pairs(netlist: &Netlist, roles: &Roles, stated: &[[NetId; 2]]) -> 
 }
 
 /// Signals with one name and rising numbers that leave a part together, in that order; then the other signals that join the same parts.
-pub(super) fn buses(netlist: &Netlist, roles: &Roles, pairs: &[Group]) -> Vec<Group> {
+pub(super) fn buses(netlist: &Netlist, roles: &Roles, pairs: &[Group], sensitive: &[NetId]) -> Vec<Group> {
     let mut free: Vec<_> = netlist.board.net_ids().map(|net| !roles.carries_current(net)).collect();
-    pairs.iter().flat_map(|pair| &pair.nets).for_each(|net| free[net.index()] = false);
+    pairs.iter().flat_map(|pair| &pair.nets).chain(sensitive).for_each(|net| free[net.index()] = false);
     let ends = |net| netlist.parts_on(net).filter(|part| part.nets.len() >= LEAST_BUS).map(|part| part.id);
 
     let mut by_stem: BTreeMap<&str, Vec<(u32, NetId)>> = BTreeMap::new();

@@ -51,7 +51,8 @@ pub fn read(board: &Board, stated: &Stated) -> Intent {
     let shunts = shunts::find(&netlist, &roles);
     let flows = currents::estimate(&netlist, &roles, &links, &converters, &shunts, stated);
     let pairs = groups::pairs(&netlist, &roles, &stated.pairs);
-    let buses = groups::buses(&netlist, &roles, &pairs);
+    let sensitive = signals::sensitive(&netlist, &roles, &shunts);
+    let buses = groups::buses(&netlist, &roles, &pairs, &sensitive);
     let matched = matched::find(&netlist, &roles, &pairs, stated);
     let mut decouplings = decoupling::capacitors(&netlist, &roles);
     // A capacitor on a half of a pair is a filter. A direct link to it would take the place of the coupled tracks.
@@ -68,6 +69,7 @@ pub fn read(board: &Board, stated: &Stated) -> Intent {
         exposed_pads,
         pairs,
         buses,
+        sensitive,
         matched,
         domains,
         poles,

@@ -35,6 +35,10 @@ impl Roles {
         self.known[net.index()].is_none() && !self.lone[net.index()]
     }
 
+    pub fn is_stated(&self, net: NetId) -> bool {
+        self.known[net.index()].as_ref().is_some_and(|role| role.evidence == Evidence::Stated)
+    }
+
     pub fn is_ground(&self, net: NetId) -> bool {
         self.of(net) == Role::Ground
     }

@@ -7,7 +7,7 @@ use super::netlist::{Netlist, Part};
 use super::parts::Kind;
 use super::pins::Use;
 use super::roles::Roles;
-use crate::intent::{Crystal, Role};
+use crate::intent::{Crystal, Role, Shunt};
 
 /// Gives clocks and radio lines their roles, and lists the crystals.
 pub(super) fn find(netlist: &Netlist, roles: &mut Roles) -> Vec<Crystal> {
@@ -70,4 +70,17 @@ fn find_radio_lines(netlist: &Netlist, roles: &mut Roles) {
             lines.extend(part.other_net(line).filter(|&next| roles.guess(next, Role::Rf, reason)));
         }
     }
+}
+
+/// As in [`Intent::sensitive`](crate::Intent::sensitive). A net that the user calls a plain signal is not.
+pub(super) fn sensitive(netlist: &Netlist, roles: &Roles, shunts: &[Shunt]) -> Vec<NetId> {
+    let inputs = shunts.iter().flat_map(|shunt| &shunt.senses).filter_map(|&[_, input]| netlist.board.pad(input).net);
+    let sensing = Vec::from_iter(inputs);
+    let is_analogue = |net: NetId| sensing.contains(&net) || known::ANALOGUE.finds(&netlist.name(net).text);
+    let is_sensitive = |&net: &NetId| match roles.of(net) {
+        Role::Clock | Role::Rf => true,
+        Role::Signal => !roles.is_stated(net) && is_analogue(net),
+        _ => false,
+    };
+    netlist.nets().filter(is_sensitive).collect()
 }

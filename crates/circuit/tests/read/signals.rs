@@ -66,6 +66,15 @@ fn numbered_nets_that_leave_one_part_for_many_are_a_bus() {
     assert_eq!(groups(&circuit, &circuit.intent.buses), [["LED1", "LED2", "LED3", "LED4"]]);
 }
 
+#[test]
+fn analogue_signals_and_clocks_are_no_bus() {
+    for stem in ["ADC", "CLK", "CV"] {
+        let pins = format!("1={stem}1 2={stem}2 3={stem}3 4={stem}4");
+        let circuit = Circuit::new(&format!("U1 CPU DIP {pins}\nJ1 x PinHeader {pins}"));
+        assert_eq!((circuit.intent.buses.len(), circuit.intent.sensitive.len()), (0, 4), "{stem}");
+    }
+}
+
 /// Two parts that share the nets, the first with `more` pins besides.
 fn linked(nets: &str, more: &str) -> String {
     let pins: String = nets.split(' ').enumerate().map(|(index, net)| format!(" {}={net}", index + 1)).collect();

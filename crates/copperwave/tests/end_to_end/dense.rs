@@ -89,6 +89,7 @@ fn only_the_balls_that_need_a_micro_via_get_one() {
 #[test]
 fn micro_and_buried_vias_cross_a_board_that_bans_through_ones() {
     let folder = Folder::with("dense/interposer");
+    folder.run("route board.kicad_pcb -o open.kicad_pcb").exits(1).says("--vias micro,buried");
     folder.write("copperwave.toml", r#"vias = ["micro", "buried"]"#);
     folder.run("route board.kicad_pcb -o out.kicad_pcb").exits(0);
     folder.run("check out.kicad_pcb").exits(0);

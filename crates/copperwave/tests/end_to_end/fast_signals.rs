@@ -59,13 +59,28 @@ fn each_via_of_a_pair_or_a_clock_has_a_ground_via_beside_it() {
 }
 
 #[test]
-fn tracks_that_wall_in_the_vias_of_a_pair_move_aside_for_a_ground_via() {
-    let lines = [("K", 8.1), ("L", 8.8), ("M", 11.2), ("N", 11.9)];
-    let walls = lines.map(|(net, y)| pads(net, FRONT, &[(1.5, y), (38.5, y)])).concat();
+fn plain_tracks_that_wall_in_the_vias_of_a_pair_move_aside_for_a_ground_via() {
     let halves =
         [("D+", 9.6), ("D-", 10.4)].map(|(net, y)| pads(net, FRONT, &[(4.0, y)]) + &pads(net, BACK, &[(36.0, y)]));
-    let (report, _) = routed(&folder_of(&[halves.concat(), walls, ground_on(&["F.Cu", "B.Cu"])]));
-    assert_eq!(report["pairs"][0]["vias_with_return"], 2);
+    let served = |kind: &str| {
+        let lines = [("K", 8.1), ("L", 8.8), ("M", 11.2), ("Q", 11.9)];
+        let walls = lines.map(|(net, y)| pads(&format!("{net}_{kind}"), FRONT, &[(1.5, y), (38.5, y)])).concat();
+        let (report, _) = routed(&folder_of(&[halves.concat(), walls, ground_on(&["F.Cu", "B.Cu"])]));
+        report["pairs"][0]["vias_with_return"].clone()
+    };
+    assert_eq!(["IO", "CLK"].map(served), [2, 0]);
+}
+
+#[test]
+fn a_bus_that_runs_straight_between_two_headers_is_not_pinched() {
+    let header = |x: f64| {
+        let pin = |index: u32| {
+            format!("(pad {index} smd rect (at 0 {}) (size 1 1) (layers F.Cu) (net D{index}))", 2.54 * f64::from(index))
+        };
+        format!("(footprint header (layer F.Cu) (at {x} 8) {})\n", (0..4).map(pin).collect::<String>())
+    };
+    let (_, board) = routed(&folder_of(&[header(2.0), header(38.0)]));
+    assert_eq!(board.tracks.len(), 4);
 }
 
 #[test]

@@ -29,9 +29,11 @@ pub fn open_connections(router: &mut Router, fills: &[Fill], soldered: Option<La
         let (net, (place, cause, mut remedy)) = (ratline.net, explain(router, &ratline, soldered));
         if matches!(cause, Cause::NoPath { .. } | Cause::Barred { .. } | Cause::Congestion { .. })
             && soldered.is_none()
-            && let Some(kind) = via_that_would_do(router, &ratline).map(ViaKind::word)
+            && let Some(kinds) = vias_that_would_do(router, &ratline)
         {
-            remedy = format!("{remedy}; or allow {kind} vias, if your fab makes them: --vias {kind}");
+            let words = Vec::from_iter(kinds.iter().map(|kind| kind.word()));
+            let (named, flag) = (words.join(" and "), words.join(","));
+            remedy = format!("{remedy}; or allow {named} vias, if your fab makes them: --vias {flag}");
         }
         OpenConnection { net, pads, ends, place, cause, remedy }
     };
@@ -99,17 +101,22 @@ fn lenient_plan(router: &Router, ratline: &Ratline) -> NetPlan {
     }
 }
 
-/// A kind of via that is not allowed, and that would make the connection on the board as it is.
-fn via_that_would_do(router: &mut Router, ratline: &Ratline) -> Option<ViaKind> {
-    [ViaKind::Micro, ViaKind::Blind].into_iter().find(|&kind| {
-        let (mut plan, more) = (lenient_plan(router, ratline), vias::partial(router.board(), ratline.net, &[kind]));
-        if more.is_empty() || plan.spare_vias.iter().any(|via| via.kind == kind) || router.waves().is_plain() {
+/// Kinds of via that are not all allowed, and that would make the connection on the board as it is.
+fn vias_that_would_do(router: &mut Router, ratline: &Ratline) -> Option<&'static [ViaKind]> {
+    const CHOICES: [&[ViaKind]; 3] = [&[ViaKind::Micro], &[ViaKind::Blind], &[ViaKind::Micro, ViaKind::Buried]];
+    CHOICES.into_iter().find(|kinds| {
+        let (mut plan, mut more) = (lenient_plan(router, ratline), vias::partial(router.board(), ratline.net, kinds));
+        more.retain(|new| plan.spare_vias.iter().all(|via| via.kind != new.kind));
+        if more.is_empty() || router.waves().is_plain() {
             return false;
         }
-        plan.spare_vias.extend(more);
+        plan.spare_vias.extend(&more);
+        // A rule may ban only through vias.
+        plan.vias_allowed |= plan.most_vias != Some(0);
         let attempt = connect(router.view_for(&plan), &plan, Wiring::default(), &Prices::FIRST, Bounds::UNLIMITED);
-        let is_of_kind = |copper: &Copper| matches!(copper, Copper::Via(via) if via.kind == kind);
-        attempt.missing == 0 && attempt.wiring.copper.iter().any(is_of_kind)
+        let is_new =
+            |copper: &Copper| matches!(copper, Copper::Via(via) if more.iter().any(|new| new.kind == via.kind));
+        attempt.missing == 0 && attempt.wiring.copper.iter().any(is_new)
     })
 }
 

@@ -6,7 +6,7 @@ use copperwave_layout::Connectivity;
 use copperwave_pour::{Filler, feed_thermals};
 
 pub struct Fills<'a> {
-    /// Without their islands.
+    /// Without the islands that their zones remove.
     pub pieces: Vec<Fill>,
     /// The time ran out before all zones had theirs.
     pub are_partial: bool,

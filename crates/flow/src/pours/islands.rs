@@ -20,10 +20,14 @@ const REACH: Nm = Nm::from_um(5000);
 /// Each costs a search.
 const MOST_ISLANDS: usize = 200;
 
-/// The links that are judged one by one, each at the cost of filling the board again.
-const MOST_TRIALS: usize = 40;
+/// No further island is begun after so many links have been judged one by one. Each may cost a refill.
+const MOST_TRIALS: usize = 80;
 
-/// The surcharge for a step on other nets' copper in each search for one island. The first look for a free way.
+/// The most track that the nets in the way of a link may gain, a via counting as some.
+const MOST_HARM: Nm = Nm::from_um(20_000);
+
+/// The surcharge for a step on other nets' copper in each search for one island: the first look for a free way, and
+/// the last cross less. Each shuns the links before it, and so finds another.
 const OVERLAPS: [Option<u32>; 10] =
     [None, None, Some(30), Some(30), Some(30), Some(30), Some(60), Some(60), Some(60), Some(60)];
 
@@ -46,6 +50,7 @@ pub fn join_islands(router: &mut Router, power: &Power, pairs: &Pairs, fills: &m
         tried.push(key(&island));
         joiner.join_alone(router, fills, &island);
     }
+    router.fade_history(0);
 }
 
 fn islands(pieces: &[Fill]) -> impl Iterator<Item = &Fill> {
@@ -79,19 +84,19 @@ impl Joiner<'_> {
 
     /// Plain signals make way for the link.
     fn join_alone(&mut self, router: &mut Router, fills: &mut Fills, island: &Fill) {
-        let may_move = |net: NetId| !self.power.looks_after(net) && !self.tuned.contains(&net);
+        let may_move = |net: NetId| self.power.is_plain(net) && !self.tuned.contains(&net);
         for overlap in OVERLAPS {
             let Some((net, link)) = self.link(router, island, &fills.pieces, overlap) else { continue };
+            self.trials += 1;
             let lay = |router: &mut Router| {
                 let Some(rivals) = Rivals::of(router, &link, may_move) else { return false };
                 router.add_fittings(net, link.iter().copied());
                 // The track that cut the island off would otherwise just bend round an end of the link.
                 let beside_island = link.iter().filter(|copper| copper.layers() == LayerSet::only(island.layer));
                 shun(router, beside_island.filter(|_| !rivals.nets().is_empty()), BERTH);
-                let fits = rivals.make_way(router, &[]).is_some();
+                let fits = rivals.make_way(router, &[]).is_some_and(|harm| harm < MOST_HARM);
                 if fits {
                     tidy::tidy(router, &rivals.nets());
-                    self.trials += 1;
                 }
                 fits
             };

@@ -85,6 +85,11 @@ impl<'p> Power<'p> {
         self.needs[net.index()].is_some()
     }
 
+    /// Whether a net can take a detour for the sake of another's spare copper, and be none the worse.
+    pub fn is_plain(&self, net: NetId) -> bool {
+        !self.looks_after(net) && self.intent.sensitive.binary_search(&net).is_err()
+    }
+
     /// Whether a net may get copper that no connection needs.
     pub fn is_fresh(&self, net: NetId) -> bool {
         self.needs[net.index()].is_some_and(|need| need.is_fresh)

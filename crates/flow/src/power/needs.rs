@@ -38,6 +38,9 @@ pub const SUPPLY_VIA: Nm = Nm::from_um(5000);
 const LIGHT_CURRENT: Amps = Amps(0.5);
 const LIGHT_SUPPLY_VIA: Nm = Nm::from_um(14_000);
 
+/// A class with tracks this wide says that its nets are not light.
+const HEAVY_CLASS: Nm = Nm::from_um(1000);
+
 /// In degrees.
 const RIGHT_ANGLE: u32 = 90;
 
@@ -113,7 +116,7 @@ pub fn needs(board: &Board, plan: &Plan, settings: &Settings, intent: &Intent, z
                 && !zoning.is_poured(net)
                 && current > Amps(0.0)
                 && current < LIGHT_CURRENT
-                && plan.width < width_for(LIGHT_CURRENT) * 2,
+                && plan.width < HEAVY_CLASS,
             widest: if is_bound { plan.width } else { allowed.max(plan.width) },
             is_fresh: settings.home_etch.is_none()
                 && for_radio.is_none()

@@ -3,6 +3,7 @@
 //! Stitching serves the rest, from the room that is left in the end.
 
 use copperwave_board::{Copper, LayerSet, NetId, Nm, Point, Vec2};
+use copperwave_circuit::Role;
 use copperwave_core::state::Router;
 
 use super::Power;
@@ -37,7 +38,9 @@ impl Power<'_> {
         let is_sandwich = |&net: &NetId| self.is_ground(net) && self.zoning.poured_layers(net).len() > 1;
         let grounds = Vec::from_iter(router.board().net_ids().filter(is_sandwich).filter(|&net| self.is_fresh(net)));
         let paired = if grounds.is_empty() { Vec::new() } else { paired_nets(router.board(), self.intent) };
-        let copper = paired.iter().flat_map(|&net| &router.wiring(net).copper);
+        let is_fast =
+            |&&net: &&NetId| self.is_plain(net) || matches!(self.intent.net(net).role(), Role::Clock | Role::Rf);
+        let copper = paired.iter().filter(is_fast).flat_map(|&net| &router.wiring(net).copper);
         for via in Vec::from_iter(copper.filter_map(|it| if let Copper::Via(via) = it { Some(*via) } else { None })) {
             for &ground in &grounds {
                 if !router.clock().has_run_out() && !has_return(router.layout(), self.intent, &via) {
@@ -47,32 +50,40 @@ impl Power<'_> {
         }
     }
 
-    fn serve(&self, router: &mut Router, ground: NetId, via: Point, paired: &[NetId]) -> Option<()> {
-        let may_move = |net: NetId| net != ground && !paired.contains(&net);
-        let (room, mut options) = (self.room(router, ground)?, Vec::new());
+    fn serve(&self, router: &mut Router, ground: NetId, via: Point, paired: &[NetId]) {
+        let mut options = self.room(router, ground).map_or(Vec::new(), |room| self.taken_places(&room, via, paired));
+        for _ in 0..TRIES {
+            let Some((spare, rivals)) = options.pop() else { break };
+            let lay = |router: &mut Router| {
+                router.add_fittings(ground, [spare]);
+                rivals.make_way(router, &[]).is_some_and(|harm| harm < MOST_HARM)
+            };
+            if router.transaction(lay) {
+                break;
+            }
+            options.retain(|(other, _)| other.ends().0.distance(spare.ends().0) > SAME_PLACE.f64());
+        }
+    }
+
+    /// The vias that would serve, each with the nets in its way, and the best last. There are none if a place is free.
+    fn taken_places(&self, room: &Room, via: Point, paired: &[NetId]) -> Vec<(Copper, Rivals)> {
+        // Most of a skeleton will go.
+        let is_skeleton = |net: NetId| net != room.net && self.zoning.is_mostly_poured(net);
+        let may_move = |net: NetId| (self.is_plain(net) && !paired.contains(&net)) || is_skeleton(net);
+        let mut options = Vec::new();
         for at in places_round(via, room.plan().via.diameter) {
             let spare = Copper::Via(room.via_at(at));
-            let Some(rivals) = Rivals::of(router, &[spare], may_move) else { continue };
-            if room.would_take_via(at, &[], Urgency::Useful) && grounded_layers(&room, at).len() > 1 {
+            let Some(rivals) = Rivals::of(room.router, &[spare], may_move) else { continue };
+            if room.would_take_via(at, &[], Urgency::Useful) && grounded_layers(room, at).len() > 1 {
                 if rivals.nets().is_empty() {
-                    return None;
+                    return Vec::new();
                 }
                 options.push((spare, rivals));
             }
         }
         options.sort_by_cached_key(|(_, rivals)| rivals.nets().len());
-        for _ in 0..TRIES {
-            let (spare, rivals) = (!options.is_empty()).then(|| options.remove(0))?;
-            let stands = router.transaction(|router| {
-                router.add_fittings(ground, [spare]);
-                rivals.make_way(router, &[]).is_some_and(|harm| harm < MOST_HARM)
-            });
-            if stands {
-                break;
-            }
-            options.retain(|(other, _)| other.ends().0.distance(spare.ends().0) > SAME_PLACE.f64());
-        }
-        Some(())
+        options.reverse();
+        options
     }
 }
 

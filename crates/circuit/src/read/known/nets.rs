@@ -39,6 +39,10 @@ pub static SLOW: Table = Table::new(
 );
 pub static RF: Table = Table::new("ANT ANTENNA RFIN* RFOUT* RFIO RFI RFO 50OHM*");
 
+pub static ANALOGUE: Table = Table::new(
+    "ADC ADCIN DAC DACOUT AIN AN ANA ANALOG* AUDIO MIC CV VREF AREF *SENS* SNS CSP CSN ISNS FB NTC THERM* POT FADER WIPER",
+);
+
 pub static POWER_CLASS: Table = Table::new("*POWER* *PWR* SUPPLY *CURRENT* MOTOR*");
 pub static RF_CLASS: Table = Table::new("RF ANT* 50OHM* 50R");
 

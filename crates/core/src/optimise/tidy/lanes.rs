@@ -42,7 +42,7 @@ struct Approach {
     station: f64,
     /// Each of these is less by `station`, so that those of two approaches add up to that of the whole way, but for a constant.
     length: f64,
-    cost: f64,
+    cost: OnceCell<f64>,
     /// The length in lanes, this one counting from its start.
     in_lanes: f64,
     is_clear: OnceCell<bool>,
@@ -90,9 +90,17 @@ impl Lane {
     }
 
     /// `points` start at the end of the run that `meeting` is at.
-    fn approaches(self, points: &[Point], meeting: &Meeting, lanes: &[Self], pitch: Nm) -> Vec<Approach> {
+    fn cost(self, way: &Approach, points: &[Point], meeting: &Meeting) -> f64 {
         /// A stretch of the lane, so that the turn into it is counted.
         const ONWARD: f64 = 1e6;
+        *way.cost.get_or_init(|| {
+            let onward = way.entry + Point::round(self.along * ONWARD);
+            let line = points[..way.kept].iter().copied().chain([way.corner, way.entry, onward]);
+            looks::line(line, [Some(meeting), None]) - way.station
+        })
+    }
+
+    fn approaches(self, points: &[Point], lanes: &[Self], pitch: Nm) -> Vec<Approach> {
         let (mut approaches, mut length_so_far, mut in_lanes) = (Vec::new(), 0.0, 0.0);
         for (index, &from) in points[..points.len() - 1].iter().enumerate() {
             let (foot, aside) = (self.station(from), self.distance(from));
@@ -104,15 +112,13 @@ impl Lane {
                 let entry = if aside > IN_LANE { self.at(station) } else { from };
                 let corners = corners_between(from, entry);
                 for &corner in &corners[..1 + usize::from(corners[0] != corners[1])] {
-                    let onward = entry + Point::round(self.along * ONWARD);
-                    let line = points[..=index].iter().copied().chain([corner, entry, onward]);
                     approaches.push(Approach {
                         kept: index + 1,
                         corner,
                         entry,
                         station,
                         length: length_so_far + from.distance(corner) + corner.distance(entry) - station,
-                        cost: looks::line(line, [Some(meeting), None]) - station,
+                        cost: OnceCell::new(),
                         in_lanes: in_lanes - station.max(0.0),
                         is_clear: OnceCell::new(),
                     });
@@ -164,10 +170,13 @@ pub fn follow(sketch: &mut Sketch, bundle: &Bundle) {
 /// The run's best way through a lane, if that is better than the one that it has.
 fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, allowed: f64) -> Option<Vec<Point>> {
     let points = &sketch.runs[run].points;
+    if length_in(&[lane], points) > lane.length.min(length(points)) - LEAST_GAIN {
+        return None;
+    }
     let backwards: Vec<_> = points.iter().rev().copied().collect();
     let ends = [0, 1].map(|end| sketch.meeting(Leg { run, end }));
-    let heads = lane.approaches(points, &ends[0], lanes, pitch);
-    let tails = lane.reversed().approaches(&backwards, &ends[1], lanes, pitch);
+    let heads = lane.approaches(points, lanes, pitch);
+    let tails = lane.reversed().approaches(&backwards, lanes, pitch);
     let (old_length, old_in_lanes) = (length(points), length_in(lanes, points));
 
     let mut hopeful = Vec::new();
@@ -176,7 +185,8 @@ fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, a
         let detour = lane.length + head.length + tail.length - old_length;
         let is_in_order = head.kept + tail.kept <= points.len() && head.station + tail.station < lane.length;
         if is_in_order && gained > LEAST_GAIN && detour < gained * allowed + LEAST_GAIN {
-            hopeful.push((head.cost + tail.cost - gained * LANE_WORTH, head, tail));
+            let cost = lane.cost(head, points, &ends[0]) + lane.reversed().cost(tail, &backwards, &ends[1]);
+            hopeful.push((cost - gained * LANE_WORTH, head, tail));
         }
     }
     hopeful.sort_by(|one, other| one.0.total_cmp(&other.0));

@@ -65,6 +65,7 @@ pub fn comb(router: &mut Router, bundles: &[Bundle]) {
         redraw(router, &Vec::from_iter(due().map(|bundle| bundle.nets[rank])), |sketch| {
             if let Some(bundle) = due().find(|bundle| bundle.nets[rank] == sketch.net) {
                 lanes::follow(sketch, bundle);
+                straighten::cut_corners(sketch);
             }
         });
     }

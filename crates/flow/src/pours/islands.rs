@@ -1,6 +1,9 @@
 //! Joins the islands that zones keep to their nets. Copper that floats is an aerial, and KiCad reports it.
 
+use std::collections::BTreeSet;
+
 use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm};
+use copperwave_core::conflicts::rival;
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
 use copperwave_core::net::{Landing, NetPlan, Relaxations, Terminal, Wiring};
@@ -103,7 +106,8 @@ impl Joiner<'_> {
             if try_change(router, fills, lay) {
                 return;
             }
-            shun(router, link.iter(), SAME_WAY);
+            let stubborn = stubborn_copper(router, &link, island, may_move);
+            shun(router, link.iter().chain(&stubborn), SAME_WAY);
         }
     }
 
@@ -132,6 +136,19 @@ impl Joiner<'_> {
         }
         (!link.is_empty()).then_some((net, link))
     }
+}
+
+/// All that lies near an island of the nets that are in a link's way and may not move.
+fn stubborn_copper(router: &Router, link: &[Copper], island: &Fill, may_move: impl Fn(NetId) -> bool) -> Vec<Copper> {
+    let (area, mut nets) = (island.region.bounds().grown(REACH), BTreeSet::new());
+    for copper in link {
+        router.layout().any_obstruction(copper, |found| {
+            nets.extend(rival(&found).filter(|&net| !may_move(net)));
+            false
+        });
+    }
+    let all = nets.into_iter().flat_map(|net| &router.wiring(net).copper);
+    all.filter(|copper| copper.shape().bounds().overlaps(area)).copied().collect()
 }
 
 fn shun<'c>(router: &mut Router, link: impl Iterator<Item = &'c Copper>, radius: Nm) {

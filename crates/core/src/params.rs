@@ -41,8 +41,8 @@ pub mod wave {
     /// A block is not flooded again for a gain of no more than this.
     pub const SLIGHT_GAIN: u32 = super::STEP;
 
-    /// After so many blocks a flood has taken up to 100 MB, which are not kept for the next.
-    pub const LARGE_FLOOD: u64 = 100_000;
+    /// After so many blocks a flood has taken up to 50 MB, which are not kept for the next.
+    pub const LARGE_FLOOD: u64 = 50_000;
 
     /// The blocks after which a flood looks at the clock.
     pub const BLOCKS_PER_LOOK: u64 = 4096;

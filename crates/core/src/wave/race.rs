@@ -55,12 +55,20 @@ pub struct Waves {
     kind: WaveKind,
     spare: Mutex<Vec<LeastCost>>,
     floods: Mutex<Vec<Flood>>,
+    /// Large floods take turns, so that their memory does not add up with the number of threads.
+    large_flood: Mutex<()>,
     plain: Mutex<BreadthFirst>,
 }
 
 impl Waves {
     pub fn new(kind: WaveKind) -> Self {
-        Self { kind, spare: Mutex::default(), floods: Mutex::default(), plain: Mutex::default() }
+        Self {
+            kind,
+            spare: Mutex::default(),
+            floods: Mutex::default(),
+            plain: Mutex::default(),
+            large_flood: Mutex::default(),
+        }
     }
 
     pub fn is_plain(&self) -> bool {
@@ -83,7 +91,13 @@ impl Waves {
         if !self.is_plain() {
             let floods = || self.floods.lock().unwrap_or_else(PoisonError::into_inner);
             let mut flood = floods().pop().unwrap_or_default();
-            let path = flood.find(searches, ends, &stop);
+            let mut permit = None;
+            let path = flood.find(searches, ends, |blocks| {
+                if blocks >= LARGE_FLOOD {
+                    permit.get_or_insert_with(|| self.large_flood.lock());
+                }
+                stop()
+            });
             work = ends.work() + flood.turns() * WORK_PER_BLOCK;
             floods().extend((flood.turns() < LARGE_FLOOD).then_some(flood));
             if path.is_some() || searches[0].limit < FLOOD_RANGE || stop() {

@@ -145,7 +145,7 @@ impl Terrain {
         let [forwards, backwards] = [self.target, self.source].map(|end| self.search(end, weight));
         let [sources, targets] = [self.source, self.target].map(|node| [Port { node, cost: 0 }]);
         let ends = Ends { sources: &sources, targets: &targets, goals: &targets, distance: 0 };
-        flood::Flood::default().find([&forwards, &backwards], ends, || false)
+        flood::Flood::default().find([&forwards, &backwards], ends, |_| false)
     }
 }
 

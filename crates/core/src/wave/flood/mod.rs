@@ -55,12 +55,12 @@ struct Run<'r, F> {
 }
 
 impl Flood {
-    /// `stop` is asked now and then, and there is no path if the answer is yes.
+    /// `stop` is asked now and then, with the blocks flooded so far, and there is no path if the answer is yes.
     pub fn find<F: BlockField>(
         &mut self,
         searches: [&Search<F>; 2],
         ends: Ends,
-        stop: impl Fn() -> bool,
+        mut stop: impl FnMut(u64) -> bool,
     ) -> Option<Path> {
         let search = searches[0];
         self.sheet.reset(search.window, search.size.layers);
@@ -78,7 +78,7 @@ impl Flood {
                 break;
             }
             run.take_turn(wave, place);
-            if run.flood.turns.is_multiple_of(BLOCKS_PER_LOOK) && stop() {
+            if run.flood.turns.is_multiple_of(BLOCKS_PER_LOOK) && stop(run.flood.turns) {
                 return None;
             }
         }

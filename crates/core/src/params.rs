@@ -568,9 +568,6 @@ pub mod tidy {
     pub const SHORTEST_LANE: Nm = Nm::from_um(1000);
     pub const LANE_REACH: Nm = Nm::from_um(6000);
 
-    /// What each length of track in its lane is worth, as a share of itself.
-    pub const LANE_WORTH: f64 = 2.0;
-
     /// A run may also enter a lane this far in, past a pad of the net that marks it out.
     pub const LATE_ENTRY: Nm = Nm::from_um(1300);
 

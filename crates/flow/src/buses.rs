@@ -10,7 +10,8 @@ use copperwave_core::state::Router;
 use copperwave_geometry::heading;
 use rayon::prelude::*;
 
-/// The share of the length that a net gains beside its neighbour which it may take in detour.
+/// As in [`Bundle`]. With a greater worth, nets would jog for a few millimetres beside a neighbour.
+const WORTH: f64 = 0.4;
 const DETOUR: f64 = 0.3;
 
 /// A net that has moved opens new lanes for those that came before it.
@@ -30,7 +31,7 @@ pub fn comb(router: &mut Router, intent: &Intent) {
     let bundle = |bus: &&Group| {
         let clearance = bus.nets.iter().map(|&net| router.board().net(net).class.clearance).max().unwrap_or(Nm::ZERO);
         let gap = prevailing_gap(router, &bus.nets).unwrap_or(clearance + COMFORT.min(clearance / 2));
-        Bundle { nets: bus.nets.clone(), gap, detour: DETOUR }
+        Bundle { nets: bus.nets.clone(), gap, worth: WORTH, detour: DETOUR }
     };
     let bundles: Vec<_> = buses.par_iter().map(bundle).collect();
     for _ in 0..SWEEPS {

@@ -43,6 +43,7 @@ const REFERENCE_SHARE: f64 = 0.5;
 const MATCHED_VIA: Nm = Nm::from_um(8000);
 
 /// The single tracks of a pair go some way to run side by side.
+const COUPLED_WORTH: f64 = 2.0;
 const DETOUR: f64 = 0.5;
 
 pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
@@ -125,8 +126,12 @@ impl Pairs {
 
     /// Draws each pair's single tracks together, unpins the trunks, which nothing will redraw now, and matches lengths.
     pub fn finish(&self, router: &mut Router, zoning: &Zoning) {
-        let bundle =
-            |Course { pair, .. }: &Course| Bundle { nets: pair.nets.to_vec(), gap: pair.widest_gap(), detour: DETOUR };
+        let bundle = |Course { pair, .. }: &Course| Bundle {
+            nets: pair.nets.to_vec(),
+            gap: pair.widest_gap(),
+            worth: COUPLED_WORTH,
+            detour: DETOUR,
+        };
         tidy::comb(router, &Vec::from_iter(self.courses.iter().map(bundle)));
         for net in self.courses.iter().flat_map(|course| course.pair.nets) {
             router.unpin(net);

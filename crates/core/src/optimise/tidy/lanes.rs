@@ -10,7 +10,7 @@ use copperwave_geometry::{heading, is_octilinear, simplified};
 use super::looks::{self, Meeting, corners_between};
 use super::sketch::{Leg, Sketch};
 use crate::net::is_pinned;
-use crate::params::tidy::{LANE_REACH, LANE_TRIES, LANE_WORTH, LATE_ENTRY, LEAST_GAIN, SHORTEST_LANE};
+use crate::params::tidy::{LANE_REACH, LANE_TRIES, LATE_ENTRY, LEAST_GAIN, SHORTEST_LANE};
 
 /// In nanometres: a track this near to a lane's line is in it.
 const IN_LANE: f64 = 2000.0;
@@ -22,7 +22,8 @@ const MITRE: f64 = std::f64::consts::SQRT_2 - 1.0;
 pub struct Bundle {
     pub nets: Vec<NetId>,
     pub gap: Nm,
-    /// The share of the length that a run gains in lanes which it may take in detour.
+    /// What each length that a run gains in lanes is worth beside its corners, and what it may take in detour, as shares of itself.
+    pub worth: f64,
     pub detour: f64,
 }
 
@@ -160,7 +161,7 @@ pub fn follow(sketch: &mut Sketch, bundle: &Bundle) {
         lanes.retain(|lane| near.iter().map(|it| lane.holds(it.start, it.end)).sum::<f64>() < lane.length / 2.0);
         lanes.sort_by_key(|lane| Reverse(lane.length as i64));
         for &lane in &lanes {
-            if let Some(points) = through(sketch, run, lane, &lanes, pitch(&sample), bundle.detour) {
+            if let Some(points) = through(sketch, run, lane, &lanes, pitch(&sample), bundle) {
                 sketch.runs[run].points = points;
             }
         }
@@ -168,7 +169,7 @@ pub fn follow(sketch: &mut Sketch, bundle: &Bundle) {
 }
 
 /// The run's best way through a lane, if that is better than the one that it has.
-fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, allowed: f64) -> Option<Vec<Point>> {
+fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, bundle: &Bundle) -> Option<Vec<Point>> {
     let points = &sketch.runs[run].points;
     if length_in(&[lane], points) > lane.length.min(length(points)) - LEAST_GAIN {
         return None;
@@ -184,15 +185,15 @@ fn through(sketch: &Sketch, run: usize, lane: Lane, lanes: &[Lane], pitch: Nm, a
         let gained = lane.length + head.in_lanes + tail.in_lanes - old_in_lanes;
         let detour = lane.length + head.length + tail.length - old_length;
         let is_in_order = head.kept + tail.kept <= points.len() && head.station + tail.station < lane.length;
-        if is_in_order && gained > LEAST_GAIN && detour < gained * allowed + LEAST_GAIN {
+        if is_in_order && gained > LEAST_GAIN && detour < gained * bundle.detour + LEAST_GAIN {
             let cost = lane.cost(head, points, &ends[0]) + lane.reversed().cost(tail, &backwards, &ends[1]);
-            hopeful.push((cost - gained * LANE_WORTH, head, tail));
+            hopeful.push((cost - gained * bundle.worth, head, tail));
         }
     }
     hopeful.sort_by(|one, other| one.0.total_cmp(&other.0));
 
     let cost = |points: &[Point]| {
-        looks::line(points.iter().copied(), ends.each_ref().map(Some)) - length_in(lanes, points) * LANE_WORTH
+        looks::line(points.iter().copied(), ends.each_ref().map(Some)) - length_in(lanes, points) * bundle.worth
     };
     let present = cost(points);
     let is_clear = |way: &Approach, points: &[Point]| {

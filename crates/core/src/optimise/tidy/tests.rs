@@ -129,7 +129,7 @@ fn a_net_takes_the_lane_beside_another_at_no_cost_in_length() {
     lay(&mut router, b, line(b, FRONT, WIDTH, &[(2.0, 6.0), (8.0, 12.0), (18.0, 12.0)]));
     let total = |router: &Router| [a, b].map(|net| crate::workbench::length(router.wiring(net))).iter().sum::<f64>();
     let before = total(&router);
-    comb(&mut router, &[Bundle { nets: vec![b, a], gap: Nm::from_um(300), detour: 0.08 }]);
+    comb(&mut router, &[Bundle { nets: vec![b, a], gap: Nm::from_um(300), worth: 0.4, detour: 0.08 }]);
 
     let is_in_lane = |track: &&Track| {
         let below_diagonal = |end: Point| (Nm(end.y - end.x).mm() + 6.0) / std::f64::consts::SQRT_2;

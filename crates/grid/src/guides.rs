@@ -46,18 +46,28 @@ pub(crate) fn nudge(lattice: &mut Lattice, layout: &Layout, profiles: &[Profile]
     let mut guides: Vec<Guide> = parts.into_par_iter().flat_map_iter(|part| finder.guides_of(part)).collect();
     guides.sort_by_key(|guide| guide.rank);
 
-    let mut followed = FxHashMap::default();
-    let via_layer = lattice.via_layer();
-    for guide in guides {
-        let for_vias = guide.layers.is_empty() || guide.layers.meets(layout.board().outer_layers());
-        for layer in guide.layers.iter().chain(for_vias.then_some(via_layer)) {
-            follow(lattice, &guide, layer, &mut followed);
-        }
-    }
+    let (via_layer, outer) = (lattice.via_layer(), layout.board().outer_layers());
+    let of_layer = |layer: LayerId| {
+        let is_on_layer = |guide: &&Guide| match layer == via_layer {
+            true => guide.layers.is_empty() || guide.layers.meets(outer),
+            false => guide.layers.contains(layer),
+        };
+        let mut nudged = FxHashMap::default();
+        guides.iter().filter(is_on_layer).for_each(|guide| follow(lattice, guide, layer, &mut nudged));
+        nudged
+    };
+    let by_layer: Vec<_> = (0..via_layer.0 + 1).into_par_iter().with_max_len(1).map(LayerId).map(of_layer).collect();
+    by_layer.into_iter().flatten().for_each(|(node, nudge)| lattice.set_place(node, Point::round(nudge.place)));
 }
 
-/// `followed` holds, for each nudged node, the point and direction of its guide.
-fn follow(lattice: &mut Lattice, guide: &Guide, layer: LayerId, followed: &mut FxHashMap<Node, (Vec2, Vec2)>) {
+/// Where a node is moved to, with the point and direction of its guide.
+struct Nudge {
+    place: Vec2,
+    through: Vec2,
+    along: Vec2,
+}
+
+fn follow(lattice: &Lattice, guide: &Guide, layer: LayerId, nudged: &mut FxHashMap<Node, Nudge>) {
     let pitch = lattice.pitch().f64();
     let level = guide.along.x.abs() >= guide.along.y.abs();
     let major = |vector: Vec2| if level { vector.x } else { vector.y };
@@ -70,17 +80,15 @@ fn follow(lattice: &mut Lattice, guide: &Guide, layer: LayerId, followed: &mut F
             place += guide.along * ((line - major(guide.through)) / major(guide.along));
         }
         let node = lattice.nearest(Point::round(place), layer);
-        match followed.get_mut(&node) {
+        match nudged.get_mut(&node) {
             None if is_in_reach(lattice, node, place) => {
-                lattice.set_place(node, Point::round(place));
-                followed.insert(node, (guide.through, guide.along));
+                nudged.insert(node, Nudge { place, through: guide.through, along: guide.along });
             }
-            Some((through, along)) if along.cross(guide.along).abs() > 0.5 => {
+            Some(Nudge { place, through, along }) if along.cross(guide.along).abs() > 0.5 => {
                 let share = (guide.through - *through).cross(guide.along) / along.cross(guide.along);
                 let crossing = *through + *along * share;
                 if is_in_reach(lattice, node, crossing) {
-                    lattice.set_place(node, Point::round(crossing));
-                    *along = Vec2::ZERO;
+                    (*place, *along) = (crossing, Vec2::ZERO);
                 }
             }
             _ => {}
@@ -89,7 +97,7 @@ fn follow(lattice: &mut Lattice, guide: &Guide, layer: LayerId, followed: &mut F
 }
 
 fn is_in_reach(lattice: &Lattice, node: Node, place: Vec2) -> bool {
-    (lattice.home(node).vec() - place).hypot() < lattice.longest_nudge().f64() - 2.0
+    (lattice.home(node).vec() - place).hypot2() < (lattice.longest_nudge().f64() - 2.0).powi(2)
 }
 
 struct Finder<'a> {

@@ -10,7 +10,7 @@ use copperwave_import::Sources;
 use copperwave_layout::{Connectivity, Layout};
 use copperwave_pour::Filler;
 use copperwave_report::{Artwork, BoardReport, Kind, Picture, Remark, View};
-use copperwave_review::{DropMap, Finding, Topic, drop_maps};
+use copperwave_review::{DropMap, Finding, Review, Topic, drop_maps};
 
 use crate::choice::{Choice, layers_named, net_named};
 use crate::draw::{Drawing, picture};
@@ -37,7 +37,8 @@ pub fn review(path: &Path, sources: Sources, options: &Options) -> Result<Review
     let filled =
         fill_if_bare(&mut board).then(|| Remark::new(Kind::Note, "the zones had no fills, so these are our own"));
     let report = BoardReport { board: path.display().to_string(), ..BoardReport::default() };
-    let (report, open) = rayon::join(|| with_review(report, &board, &intent, &Choice::ALL), || open_nets(&board));
+    let (review, open) = rayon::join(|| copperwave_review::review(&board, &intent), || open_nets(&board));
+    let report = with_review(report, &board, &intent, &review, &Choice::ALL);
     let report =
         BoardReport { seconds: started.elapsed().as_secs_f64(), ..report.judged(open.into_iter().chain(filled)) };
     Ok(Reviewed { report, board, intent })
@@ -68,9 +69,15 @@ impl Reviewed {
 }
 
 /// What a net that was not chosen lacks is not held against the run, but a gap has two sides.
-pub(crate) fn with_review(report: BoardReport, board: &Board, intent: &Intent, choice: &Choice) -> BoardReport {
+pub(crate) fn with_review(
+    report: BoardReport,
+    board: &Board,
+    intent: &Intent,
+    review: &Review,
+    choice: &Choice,
+) -> BoardReport {
     let counts = |finding: &Finding| finding.topic == Topic::Isolation || choice.includes(finding.net);
-    report.reviewed(board, intent, &copperwave_review::review(board, intent), counts)
+    report.reviewed(board, intent, review, counts)
 }
 
 pub(crate) fn artwork(board: &Board, intent: &Intent) -> io::Result<Artwork> {

@@ -8,10 +8,11 @@ use copperwave_board::{Board, Nm, Routing, Track};
 use copperwave_circuit::Intent;
 use copperwave_export::splice;
 use copperwave_flow::{Instant, Onlooker, Outcome, Progress, Settings};
-use copperwave_import::Sources;
+use copperwave_import::{Document, Sources};
 use copperwave_layout::Layout;
 use copperwave_pour::{Filler, foresee_refill};
 use copperwave_report::{Artwork, BoardReport, Picture, View, Weight};
+use copperwave_review::Review;
 
 use crate::choice::{Choice, layer_wishes, layers_named};
 use crate::inspect::reading_notes;
@@ -126,11 +127,15 @@ fn route_since(
         }
     };
     log::info!("routed after {:.0?} and {} cells", started.elapsed(), outcome.work);
-    let vetted = vet(board, std::mem::take(&mut outcome.routing), std::mem::take(&mut outcome.refill));
-    log::info!("checked after {:.0?}", started.elapsed());
+    let (routing, refill) = (std::mem::take(&mut outcome.routing), std::mem::take(&mut outcome.refill));
+    let work_out = |routing: &Routing| Consequences::of(&document, routing, &intent, &choice);
+    // The check nearly always passes the routing as it is.
+    let (foreseen, vetted) = rayon::join(|| work_out(&routing), || vet(board, routing.clone(), refill));
+    let Consequences { routed, review, mut signals, spliced } =
+        if vetted.rejected.is_empty() { foreseen } else { work_out(&vetted.routing) };
+    log::info!("checked and reviewed after {:.0?}", started.elapsed());
 
     let untouched = edits.lifted == 0 && edits.poured.is_empty() && vetted.changes_nothing(board);
-    let mut signals = pairs::account(board, &vetted.routing, &intent, &choice);
     let on_signals = std::mem::take(&mut signals.remarks);
     let by_project = raised::faults(board, &vetted.routing, &document.raised_warnings);
     let report = BoardReport {
@@ -145,17 +150,33 @@ fn route_since(
     };
     let mut report = report.judged(account::remarks(board, &choice, &edits.poured, &outcome, &vetted));
     report.connections = report.connections.max(report.count(Weight::Open));
-    let mut board = board.clone();
-    board.tracks.extend(&vetted.routing.tracks);
-    board.vias.extend(&vetted.routing.vias);
-    board.fills.clone_from(&vetted.routing.fills);
-    let (mut report, bytes) = rayon::join(
-        || review::with_review(report, &board, &intent, &choice),
-        || if untouched { document.source().to_vec() } else { splice(&document, &vetted.routing) },
-    );
-    log::info!("reviewed after {:.0?}", started.elapsed());
+    let mut report = review::with_review(report, &routed, &intent, &review, &choice);
+    let bytes = if untouched { document.source().to_vec() } else { spliced };
     report.seconds = started.elapsed().as_secs_f64();
-    Ok(Routed { report, board, intent, files: Sources { board: bytes, project, rules } })
+    Ok(Routed { report, board: routed, intent, files: Sources { board: bytes, project, rules } })
+}
+
+/// What follows from a routing, whatever its faults.
+struct Consequences {
+    routed: Board,
+    review: Review,
+    signals: BoardReport,
+    spliced: Vec<u8>,
+}
+
+impl Consequences {
+    fn of(document: &Document, routing: &Routing, intent: &Intent, choice: &Choice) -> Self {
+        let reviewed = || {
+            let mut routed = Board { fills: routing.fills.clone(), ..document.board.clone() };
+            routed.tracks.extend(&routing.tracks);
+            routed.vias.extend(&routing.vias);
+            (copperwave_review::review(&routed, intent), routed)
+        };
+        let rest =
+            || rayon::join(|| pairs::account(&document.board, routing, intent, choice), || splice(document, routing));
+        let ((review, routed), (signals, spliced)) = rayon::join(reviewed, rest);
+        Self { routed, review, signals, spliced }
+    }
 }
 
 impl Routed {

@@ -422,12 +422,18 @@ impl Router<'_> {
 
     /// Touches only the copper that differs between two sorted lists. Returns the ids of `new`.
     fn exchange(&mut self, old: &[Copper], old_ids: &[CopperId], new: &[Copper]) -> Vec<CopperId> {
-        for (&copper, &id) in old.iter().zip(old_ids).filter(|(copper, _)| new.binary_search(copper).is_err()) {
-            self.layout.remove(id);
-            self.grid.claim(copper, -1);
+        let (mut kept, mut next) = (vec![None; new.len()], 0);
+        for (copper, &id) in old.iter().zip(old_ids) {
+            next += new[next..].iter().take_while(|&other| other < copper).count();
+            if new.get(next) == Some(copper) {
+                (kept[next], next) = (Some(id), next + 1);
+            } else {
+                self.layout.remove(id);
+                self.grid.claim(*copper, -1);
+            }
         }
-        let id_of = |copper: &Copper| {
-            old.binary_search(copper).map(|index| old_ids[index]).unwrap_or_else(|_| {
+        let id_of = |(copper, kept): (&Copper, Option<CopperId>)| {
+            kept.unwrap_or_else(|| {
                 self.grid.claim(*copper, 1);
                 let id = self.layout.add(*copper);
                 self.clear_at.resize_with(self.clear_at.len().max(id.index() + 1), AtomicU32::default);
@@ -435,7 +441,7 @@ impl Router<'_> {
                 id
             })
         };
-        let ids = new.iter().map(id_of).collect();
+        let ids = new.iter().zip(kept).map(id_of).collect();
         self.onlooker.inspect(|show| show(&self.layout));
         ids
     }

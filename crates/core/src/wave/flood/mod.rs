@@ -94,14 +94,22 @@ impl Flood {
 impl<F: BlockField> Run<'_, F> {
     fn start(&mut self, wave: usize, ports: &[Port]) {
         let search = self.searches[wave];
-        for &Port { node, cost } in ports.iter().filter(|port| search.window.contains(port.node)) {
-            let merit = UTMOST - in_units(cost + search.field.enter(search.size.index(node), NO_HEADING));
-            let place = self.flood.sheet.place(node);
-            let column = &mut self.flood.sheet.for_flooding(wave, place).0.cells[usize::from(node.column) % BLOCK];
-            let cell = &mut column.as_mut_array()[usize::from(node.row) % BLOCK];
-            *cell = merit.max(*cell);
-            let first = Node { column: node.column & !(BLOCK as u16 - 1), row: node.row & !(BLOCK as u16 - 1), ..node };
-            self.queue(wave, (place, first), merit);
+        let block_of = |node: Node| Node {
+            column: node.column & !(BLOCK as u16 - 1),
+            row: node.row & !(BLOCK as u16 - 1),
+            ..node
+        };
+        for ports in ports.chunk_by(|one, other| block_of(one.node) == block_of(other.node)) {
+            let first = Some(block_of(ports[0].node)).filter(|&first| overlaps(search.window, first));
+            let Some((place, first)) = first.map(|first| (self.flood.sheet.place(first), first)) else { continue };
+            let enter = search.field.in_tile_of(search.size.index(first));
+            let (cells, mut best) = (&mut self.flood.sheet.for_flooding(wave, place).0.cells, 0);
+            for &Port { node, cost } in ports.iter().filter(|port| search.window.contains(port.node)) {
+                let merit = UTMOST - in_units(cost + enter(search.size.index(node), NO_HEADING));
+                let cell = &mut cells[usize::from(node.column) % BLOCK].as_mut_array()[usize::from(node.row) % BLOCK];
+                (*cell, best) = (merit.max(*cell), merit.max(best));
+            }
+            self.queue(wave, (place, first), best);
         }
     }
 

@@ -8,7 +8,7 @@ mod lay;
 mod map;
 mod search;
 
-use copperwave_board::{NetId, Nm, PadId, Point, Rect};
+use copperwave_board::{Copper, NetId, Nm, PadId, Point, Rect};
 use copperwave_core::net::Load;
 use copperwave_core::state::Router;
 use copperwave_layout::Boxes;
@@ -24,6 +24,10 @@ use crate::reserves::Firmness;
 /// The grid can offer a way that exact geometry refuses. The next search then goes round that place.
 const TRIES: usize = 3;
 
+/// Spans that are searched side by side. One is searched again if another's brace has since come this near to its own.
+const BATCH: usize = 16;
+const STALE_WITHIN: Nm = Nm::from_um(12_000);
+
 /// Pads nearer to each other than this count as one place of the mesh.
 const SAME_PLACE: Nm = Nm::from_um(3000);
 
@@ -37,31 +41,42 @@ pub fn brace(router: &mut Router, power: &Power, net: NetId, poured: &Poured) {
     }
     let Some(mut map) = power.room(router, net).map(|room| CopperMap::new(&room, poured)) else { return };
     let Some(room) = power.room(router, net) else { return };
-    let screened: Vec<_> = spans.par_iter().map(|span| search::is_direct(&room, &map, span)).collect();
-    for (span, (is_direct, work)) in spans.iter().zip(screened) {
-        router.add_work(work);
-        if is_direct || router.clock().has_run_out() {
-            continue;
+    let screened: Vec<_> = spans.par_iter().with_max_len(1).map(|span| search::is_direct(&room, &map, span)).collect();
+    router.add_work(screened.iter().map(|&(_, work)| work).sum());
+    let indirect: Vec<_> = spans.iter().zip(screened).filter(|(_, (is_direct, _))| !is_direct).map(|it| it.0).collect();
+    let brace_for = |router: &Router, map: &CopperMap, span: &Span| {
+        let Some(room) = power.room(router, net) else { return (Ok(Vec::new()), 0) };
+        // What is kept clear for other loops or for the ground gives way to a loop, or to the ground itself.
+        let is_urgent = span.aim == Aim::Short || room.need.is_ground;
+        let room = Room { bars: if is_urgent { Firmness::Strict } else { room.bars }, ..room };
+        let (path, work) = search::better_way(&room, map, span);
+        (path.map_or(Ok(Vec::new()), |path| lay::braces(&room, map, poured, &path, span.aim)), work)
+    };
+    // A brace only makes the ways of others shorter, so a span that needs none needs none later.
+    for batch in indirect.chunks(BATCH) {
+        if router.clock().has_run_out() {
+            return;
         }
-        for _ in 0..TRIES {
-            let view = router.view(&[net]);
-            let Some(room) = power.room(view.router(), net) else { return };
-            // What is kept clear for other loops or for the ground gives way to a loop, or to the ground itself.
-            let room = if span.aim == Aim::Short || room.need.is_ground {
-                Room { bars: Firmness::Strict, ..room }
-            } else {
-                room
-            };
-            let (path, work) = search::better_way(&room, &map, span);
-            let laid = path.map_or(Ok(Vec::new()), |path| lay::braces(&room, &map, poured, &path, span.aim));
+        let view = router.view(&[net]).router();
+        let found: Vec<_> = batch.par_iter().with_max_len(1).map(|span| brace_for(view, &map, span)).collect();
+        let mut changed = Vec::<Rect>::new();
+        for (span, (first, work)) in batch.iter().zip(found) {
             router.add_work(work);
-            match laid {
-                Ok(copper) => {
-                    copper.iter().for_each(|copper| map.add(router, copper));
-                    router.add_fittings(net, copper);
-                    break;
+            let is_near = |copper: &Copper| changed.iter().any(|area| area.overlaps(copper.shape().bounds()));
+            let mut first = Some(first).filter(|laid| !laid.as_ref().is_ok_and(|laid| laid.iter().any(is_near)));
+            for _ in 0..TRIES {
+                let (laid, work) =
+                    first.take().map_or_else(|| brace_for(router.view(&[net]).router(), &map, span), |laid| (laid, 0));
+                router.add_work(work);
+                match laid {
+                    Ok(copper) => {
+                        changed.extend(copper.iter().map(|copper| copper.shape().bounds().grown(STALE_WITHIN)));
+                        copper.iter().for_each(|copper| map.add(router, copper));
+                        router.add_fittings(net, copper);
+                        break;
+                    }
+                    Err(misfit) => map.refuse(&router.grid().lattice, misfit),
                 }
-                Err(misfit) => map.refuse(&router.grid().lattice, misfit),
             }
         }
     }

@@ -3,6 +3,7 @@
 use copperwave_board::{Fill, LayerId, LayerSet, Nm, Point, Rect};
 use copperwave_geometry::heading;
 use copperwave_grid::{Cells, Claimant, Lattice};
+use rayon::prelude::*;
 
 use super::Stitcher;
 use crate::power::own_copper::Poured;
@@ -41,31 +42,30 @@ impl Stitcher<'_> {
             along_edges(self.room, pitch).into_iter().for_each(|at| self.offer(&map, at, pitch * 6 / 10));
         }
         let origin = area.centre();
-        let nodes = |pitch: Nm| {
-            let (columns, rows) = (area.width().0 / pitch.0 / 2, area.height().0 / pitch.0 / 2);
-            (-rows..=rows)
-                .flat_map(move |y| (-columns..=columns).map(move |x| origin + Point::new(x * pitch.0, y * pitch.0)))
-        };
-        nodes(pitch).for_each(|at| self.offer(&map, at, pitch * 6 / 10));
-        // Islands and narrow strips that the lattice missed. The second pass reaches islands over other islands.
-        for scan in [pitch / 3, SCAN] {
-            nodes(scan.max(SCAN)).for_each(|at| self.offer(&map, at, pitch * 3 / 2));
+        // The finer scans find islands and narrow strips. The second of them reaches islands over other islands.
+        for (step, spacing) in [(pitch, pitch * 6 / 10), ((pitch / 3).max(SCAN), pitch * 3 / 2), (SCAN, pitch * 3 / 2)]
+        {
+            let (columns, rows) = (area.width().0 / step.0 / 2, area.height().0 / step.0 / 2);
+            let row = |y: i64| (-columns..=columns).map(move |x| origin + Point::new(x * step.0, y * step.0));
+            let wanting = |y: i64| row(y).filter(|&at| self.wants_via(&map, at, spacing));
+            let places: Vec<_> = (-rows..rows + 1).into_par_iter().flat_map_iter(wanting).collect();
+            places.into_iter().for_each(|at| self.offer(&map, at, spacing));
         }
     }
 
-    /// Adds a via if it joins two pieces that nothing joins within `spacing`.
     fn offer(&mut self, map: &PieceMap, at: Point, spacing: Nm) {
-        if map.has_room(at)
-            && self.lack_a_joint(map.pieces_at(at), at, spacing)
-            && self.lack_a_joint(
-                self.poured.holding(at, self.room.plan().via.diameter * 2 / 5).collect::<Vec<_>>().into_iter(),
-                at,
-                spacing,
-            )
-            && self.takes_via(at, Urgency::Spare)
-        {
+        if self.wants_via(map, at, spacing) {
             self.add_via(at);
         }
+    }
+
+    /// Whether a via would fit, and join two pieces that nothing joins within `spacing`.
+    fn wants_via(&self, map: &PieceMap, at: Point, spacing: Nm) -> bool {
+        let holding = || Vec::from_iter(self.poured.holding(at, self.room.plan().via.diameter * 2 / 5));
+        self.lack_a_joint(map.pieces_at(at), at, spacing)
+            && map.has_room(at)
+            && self.lack_a_joint(holding().into_iter(), at, spacing)
+            && self.takes_via(at, Urgency::Spare)
     }
 
     /// Whether one of the pieces is not joined near a place to the largest of them that is no island.
@@ -126,7 +126,12 @@ impl<'m> PieceMap<'m> {
             sites
         };
         let vias = grid.map(room.plan().via_profile()).map(|map| grid.cells(map, room.router.layout()));
-        Self { lattice, vias, claimant: Claimant::new(room.net), layers: layers.iter().map(of_layer).collect() }
+        Self {
+            lattice,
+            vias,
+            claimant: Claimant::new(room.net),
+            layers: Vec::from_iter(layers.iter()).into_par_iter().map(of_layer).collect(),
+        }
     }
 
     fn site(&self, at: Point) -> usize {

@@ -161,6 +161,11 @@ impl Connectivity {
         self.groups(net).iter().filter(|group| !group.owners.is_empty()).count().saturating_sub(1)
     }
 
+    /// The indices of those from which a path leads to a pad. All others are islands.
+    pub fn fills_with_pads(&self) -> impl Iterator<Item = usize> {
+        self.by_net.iter().flatten().filter(|group| group.has_pad()).flat_map(|group| group.fills.iter().copied())
+    }
+
     /// The pads, tracks, vias and drawings that a fill touches.
     pub fn touched_by(&self, fill: usize) -> &[Owner] {
         &self.touched[fill]

@@ -9,6 +9,9 @@ const BAND_BITS: u32 = 19;
 const FINE_BAND_BITS: u32 = 17;
 const CROWDED_BAND: usize = 100;
 
+/// Edges that follow each other in a band lie close together, and so many are passed over at once.
+const GROUP: usize = 16;
+
 /// A region's edges, sorted into horizontal bands.
 #[derive(Clone, Debug)]
 pub struct FillIndex {
@@ -18,6 +21,8 @@ pub struct FillIndex {
     edges: Vec<(Point, Point)>,
     /// Where each band starts in `edges`, and where the last one ends.
     starts: Vec<usize>,
+    /// For each [`GROUP`] of `edges`, how far left and right it reaches.
+    spans: Vec<[i64; 2]>,
 }
 
 impl FillIndex {
@@ -27,7 +32,8 @@ impl FillIndex {
         let is_crowded = region.rings().map(Vec::len).sum::<usize>() > CROWDED_BAND * bands_of(BAND_BITS);
         let band_bits = if is_crowded { FINE_BAND_BITS } else { BAND_BITS };
         let band_count = bands_of(band_bits);
-        let mut index = Self { bounds, band_bits, edges: Vec::new(), starts: vec![0; band_count + 1] };
+        let mut index =
+            Self { bounds, band_bits, edges: Vec::new(), starts: vec![0; band_count + 1], spans: Vec::new() };
         let mut ends = vec![0; band_count + 1];
         index.each_entry(region, |band, _| ends[band] += 1);
         for band in 1..ends.len() {
@@ -38,6 +44,9 @@ impl FillIndex {
             ends[band] -= 1;
             edges[ends[band]] = edge;
         });
+        let widened =
+            |[left, right]: [i64; 2], (a, b): &(Point, Point)| [left.min(a.x).min(b.x), right.max(a.x).max(b.x)];
+        index.spans = edges.chunks(GROUP).map(|group| group.iter().fold([i64::MAX, i64::MIN], widened)).collect();
         (index.edges, index.starts) = (edges, ends);
         index
     }
@@ -65,9 +74,13 @@ impl FillIndex {
         self.band(top)..self.band(bottom) + 1
     }
 
+    /// Those of a band that reach between two upright lines, and some more.
     #[inline]
-    fn edges_in(&self, band: usize) -> &[(Point, Point)] {
-        &self.edges[self.starts[band]..self.starts[band + 1]]
+    fn edges_in(&self, band: usize, [left, right]: [i64; 2]) -> impl Iterator<Item = (Point, Point)> + '_ {
+        let (start, end) = (self.starts[band], self.starts[band + 1]);
+        let is_near = move |&group: &usize| self.spans[group][0] <= right && left <= self.spans[group][1];
+        let groups = (start / GROUP..end.div_ceil(GROUP)).filter(is_near);
+        groups.flat_map(move |group| &self.edges[start.max(group * GROUP)..end.min((group + 1) * GROUP)]).copied()
     }
 
     pub fn bounds(&self) -> Rect {
@@ -75,11 +88,11 @@ impl FillIndex {
     }
 
     pub fn contains(&self, point: Point) -> bool {
-        let crosses = |&&(a, b): &&(Point, Point)| {
+        let crosses = |&(a, b): &(Point, Point)| {
             (a.y > point.y) != (b.y > point.y) && ((b - a).cross(point - a) > 0) == (b.y > a.y)
         };
         self.bounds.contains(point)
-            && self.edges_in(self.bands(point.y, point.y).start).iter().filter(crosses).count() % 2 == 1
+            && self.edges_in(self.band(point.y), [point.x, i64::MAX]).filter(crosses).count() % 2 == 1
     }
 
     /// The edges whose boxes overlap `rect`, each once.
@@ -89,7 +102,7 @@ impl FillIndex {
         bands.flat_map(move |band| {
             // An edge is offered in the first band that it shares with the box.
             let top = if band == first { i64::MIN } else { self.bounds.min.y + ((band as i64) << self.band_bits) };
-            let edges = self.edges_in(band).iter().copied();
+            let edges = self.edges_in(band, [rect.min.x, rect.max.x]);
             edges.filter(move |&(a, b)| Rect::spanning(a, b).overlaps(rect) && a.y.min(b.y) >= top)
         })
     }

@@ -20,12 +20,10 @@ pub(crate) fn remove_islands(layout: &Layout, fills: &mut Vec<Fill>, aim: Aim) {
         fill.island = !board.zone(fill.zone).teardrop;
     }
     let mut has_mainland = vec![LayerSet::NONE; board.zones.len()];
-    for group in board.net_ids().flat_map(|net| connectivity.groups(net)).filter(|group| group.has_pad()) {
-        for &index in &group.fills {
-            fills[index].island = false;
-            let layers = &mut has_mainland[fills[index].zone.index()];
-            *layers = *layers | LayerSet::only(fills[index].layer);
-        }
+    for index in connectivity.fills_with_pads() {
+        fills[index].island = false;
+        let layers = &mut has_mainland[fills[index].zone.index()];
+        *layers = *layers | LayerSet::only(fills[index].layer);
     }
     fills.retain(|fill| {
         let is_kept = || match board.zone(fill.zone).islands {

@@ -78,7 +78,13 @@ impl Wiring {
     /// What this has and `other` lacks. Invariant: `other` is sorted.
     pub fn beyond(&self, other: &Self) -> Self {
         fn lacking<T: Copy + Ord>(all: &[T], other: &[T]) -> Vec<T> {
-            all.iter().copied().filter(|item| other.binary_search(item).is_err()).collect()
+            // The two are mostly alike, so the item after the last match is the first guess.
+            let mut guess = 0;
+            let is_lacking = |item: &T| {
+                let found = if other.get(guess) == Some(item) { Ok(guess) } else { other.binary_search(item) };
+                found.map(|index| guess = index + 1).is_err()
+            };
+            all.iter().copied().filter(is_lacking).collect()
         }
         Self { copper: lacking(&self.copper, &other.copper), ties: lacking(&self.ties, &other.ties) }
     }

@@ -50,13 +50,12 @@ impl Router<'_> {
 
     /// Whether a net's present wiring could be replaced by this one without breaking a rule.
     pub fn would_be_legal(&self, net: NetId, wiring: &Wiring) -> bool {
-        let old = &self.wiring(net).copper;
         self.can_make(wiring)
             && (self.plan.net(net).has_vias_for(wiring) || !self.plan.net(net).has_vias_for(self.wiring(net)))
             && wiring
+                .beyond(self.wiring(net))
                 .copper
                 .iter()
-                .filter(|copper| old.binary_search(copper).is_err())
                 .all(|copper| self.fits(copper, wiring.copper.iter().copied()))
     }
 

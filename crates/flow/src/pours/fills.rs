@@ -29,8 +29,7 @@ impl<'a> Fills<'a> {
     pub fn with_grazing_islands(&mut self, router: &Router) -> Vec<Fill> {
         let all = self.filler.fill_with_islands(router.layout());
         let connectivity = Connectivity::with_grazes(router.layout(), &all, |_| true);
-        let groups = router.board().net_ids().flat_map(|net| connectivity.groups(net)).filter(|group| group.has_pad());
-        groups.flat_map(|group| &group.fills).map(|&index| all[index].clone()).collect()
+        connectivity.fills_with_pads().map(|index| all[index].clone()).collect()
     }
 
     /// Makes a change and fills again, unless it returns false or more is open afterwards. Returns whether it stands.

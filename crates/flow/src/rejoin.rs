@@ -7,8 +7,10 @@ use copperwave_core::complete::fill_in;
 use copperwave_core::conflicts::rival;
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::{Prices, price_of};
-use copperwave_core::net::is_pinned;
+use copperwave_core::negotiate::{Negotiation, Pace, Terms};
+use copperwave_core::net::{Wiring, is_pinned};
 use copperwave_core::state::Router;
+use copperwave_core::strategy;
 
 /// With more nets in the way, one of them is all but sure to find no other.
 const MOST_RIVALS: usize = 8;
@@ -20,17 +22,15 @@ const MARGIN: Nm = Nm::from_um(5000);
 /// The most that a new way may cost, as a length of track.
 const DEAREST_WAY: Nm = Nm::from_um(120_000);
 
+/// The rounds of negotiation that the others get to make way.
+const ROUNDS: u32 = 24;
+
 /// What a via counts for when two routings are compared.
 const VIA: Nm = Nm::from_um(3000);
 
 /// A net's copper, as a length of track.
-pub fn bulk(router: &Router, net: NetId) -> Nm {
-    router
-        .wiring(net)
-        .copper
-        .iter()
-        .map(|copper| if let Copper::Track(track) = copper { track.length() } else { VIA })
-        .sum()
+pub fn bulk(wiring: &Wiring) -> Nm {
+    wiring.copper.iter().map(|copper| if let Copper::Track(track) = copper { track.length() } else { VIA }).sum()
 }
 
 /// The nets that are in the way of some copper, and where.
@@ -55,32 +55,27 @@ impl Rivals {
         self.0.keys().copied().collect()
     }
 
-    /// Reroutes them near those places, once `first` are joined up. Returns the [`bulk`] that they gained.
+    /// Reroutes them near those places. Returns the [`bulk`] that they gained.
     /// After `None` the board is open or illegal, and the caller must go back.
-    pub fn make_way(&self, router: &mut Router, first: &[NetId]) -> Option<Nm> {
+    pub fn make_way(&self, router: &mut Router) -> Option<Nm> {
         if self.0.len() > MOST_RIVALS {
             return None;
         }
-        let total = |router: &Router| self.0.keys().map(|&net| bulk(router, net)).sum::<Nm>();
+        let total = |router: &Router| self.0.keys().map(|&net| bulk(router.wiring(net))).sum::<Nm>();
         let before = total(router);
         for (&net, places) in &self.0 {
             let whole = router.wiring(net);
             router.rewire(net, whole.with_holes(places, HOLE).with_pinned_of(whole).sorted());
         }
-        first.iter().chain(self.0.keys()).all(|&net| join_up(router, net)).then(|| total(router) - before)
+        self.0.keys().all(|&net| join_up(router, net)).then(|| total(router) - before)
     }
 }
 
-/// Joins up `nets`, and has the others [make way](Rivals::make_way) for them.
-pub fn round(router: &mut Router, nets: &[NetId]) -> Option<Nm> {
-    let mut rivals = Rivals::default();
-    for &net in nets {
-        for (index, found) in router.conflicts(net) {
-            let other = rival(&found).filter(|other| !nets.contains(other))?;
-            rivals.0.entry(other).or_default().push(found.place(&router.wiring(net).copper[index]));
-        }
-    }
-    rivals.make_way(router, nets)
+/// Joins up `nets`, and negotiates with those in their way. Returns whether the board is then legal. It may lack more
+/// connections than it did.
+pub fn settle(router: &mut Router, nets: &[NetId]) -> bool {
+    let terms = Terms { prices: Prices::FIRST, on_offer: None, pace: Pace::Quickening };
+    Negotiation::new(router, &strategy::order(router, 0), terms).settle(router, nets, ROUNDS)
 }
 
 /// Round all that is there, within a limit. Returns whether the net is then whole and legal.

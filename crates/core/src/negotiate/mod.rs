@@ -191,10 +191,10 @@ impl Negotiation {
         left
     }
 
-    /// After a change to one net of a legal board, has the others make way in at most so many rounds, at prices that
+    /// After a change to some nets of a legal board, has the others make way in at most so many rounds, at prices that
     /// are high from the start. Returns whether the board is legal again.
-    pub fn settle(&mut self, router: &mut Router, net: NetId, rounds: u32) -> bool {
-        let (mut conflicts, mut unfinished) = (ConflictGraph::of(router, &[net]), vec![net]);
+    pub fn settle(&mut self, router: &mut Router, nets: &[NetId], rounds: u32) -> bool {
+        let (mut conflicts, mut unfinished) = (ConflictGraph::of(router, nets), nets.to_vec());
         self.overlap = EARNEST_OVERLAP;
         for round in 1..=rounds {
             let changed = self.play_round(router, &mut [], &conflicts, std::mem::take(&mut unfinished));

@@ -31,6 +31,9 @@ const MOST_MOVES: u32 = 7;
 /// A pair is tried again on the finished board if its [`Course::badness`] is this much over what two straight tracks would have.
 const FAIR_EXCESS: Nm = Nm::from_um(6000);
 
+/// So much more track of other nets is as bad as one of the pair's. Polishing takes some of it out again.
+const HARM_PER_BADNESS: i64 = 2;
+
 /// On a shorter stretch, a trunk that does not reach its pads is only in the way.
 const ROOM_TO_END_SHORT: Nm = Nm::from_um(6000);
 
@@ -182,11 +185,19 @@ impl Course {
         self.forget_lost_dog_bones(router);
         let old = (self.stretches.clone(), std::mem::take(&mut self.moves));
         self.stretches.iter_mut().for_each(|stretch| (stretch.trunk, stretch.pace) = (None, Pace::default()));
+        let nets = self.pair.nets;
+        let others = |router: &Router| {
+            let staying = router.plan().routed().filter(|plan| !plan.is_provisional && !nets.contains(&plan.net));
+            staying.map(|plan| bulk(router.wiring(plan.net))).sum::<Nm>()
+        };
+        let bulk_before = others(router);
         let is_better = router.transaction(|router| {
             (0..self.stretches.len()).for_each(|index| self.route(router, index, referenced, Overlaps::AFTERWARDS));
             self.stretches.iter().any(|stretch| stretch.trunk.is_some())
                 && self.badness(router) < before
-                && rejoin::round(router, &self.pair.nets).is_some_and(|harm| self.badness(router) + harm < before)
+                && rejoin::settle(router, &self.pair.nets)
+                && router.missing() == 0
+                && self.badness(router) + (others(router) - bulk_before) / HARM_PER_BADNESS < before
         });
         log::trace!("recoupling {}: {is_better}", router.board().net(self.pair.nets[0]).name);
         if !is_better {
@@ -197,7 +208,7 @@ impl Course {
     /// The copper of both nets, with a surcharge on what is uncoupled.
     fn badness(&self, router: &Router) -> Nm {
         let tracks = self.pair.nets.map(|net| Vec::from_iter(router.wiring(net).tracks().copied()));
-        self.pair.nets.iter().map(|&net| bulk(router, net)).sum::<Nm>() + uncoupled(&self.pair, &tracks) * 3
+        self.pair.nets.iter().map(|&net| bulk(router.wiring(net))).sum::<Nm>() + uncoupled(&self.pair, &tracks) * 3
     }
 
     fn span(&self, router: &Router, index: usize) -> Nm {

@@ -36,8 +36,8 @@ impl Overlaps {
     pub const NEGOTIATING: Self = Self { single: 0.6, pinned: Some(12.0) };
     /// Single tracks have found their places by now, and each that is overlapped must search again.
     pub const MOVING: Self = Self { single: 2.0, ..Self::NEGOTIATING };
-    /// On a finished board, a track that is crossed will need vias of its own.
-    pub const AFTERWARDS: Self = Self { single: 6.0, pinned: None };
+    /// On a finished board, pinned copper has won its place.
+    pub const AFTERWARDS: Self = Self { pinned: None, ..Self::MOVING };
 }
 
 pub struct Pricing<'a> {

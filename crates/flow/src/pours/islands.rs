@@ -97,7 +97,7 @@ impl Joiner<'_> {
                 // The track that cut the island off would otherwise just bend round an end of the link.
                 let beside_island = link.iter().filter(|copper| copper.layers() == LayerSet::only(island.layer));
                 shun(router, beside_island.filter(|_| !rivals.nets().is_empty()), BERTH);
-                let fits = rivals.make_way(router, &[]).is_some_and(|harm| harm < MOST_HARM);
+                let fits = rivals.make_way(router).is_some_and(|harm| harm < MOST_HARM);
                 if fits {
                     tidy::tidy(router, &rivals.nets());
                 }

@@ -281,9 +281,14 @@ impl<'a> Pours<'_, 'a> {
     }
 
     fn drop_loose_fittings(&mut self, nets: &[NetId]) {
-        self.attempt("dropping loose fittings", |pours| {
-            nets.iter().for_each(|&net| drop_loose_fittings(pours.router, net, &pours.fills));
-        });
+        let drop_them =
+            |pours: &mut Self| nets.iter().for_each(|&net| drop_loose_fittings(pours.router, net, &pours.fills));
+        // With no time for a refill, the fills merely keep clear of what has gone.
+        if self.router.clock().is_overdue() {
+            drop_them(self);
+        } else {
+            self.attempt("dropping loose fittings", drop_them);
+        }
     }
 
     fn finish(mut self) -> Fills<'a> {

@@ -58,6 +58,7 @@ pub struct NetLinks {
     pub links: Vec<[PadId; 2]>,
     /// Whether any of them did.
     pub gave_way: bool,
+    pub is_crystal: bool,
 }
 
 impl DirectLinks {
@@ -108,7 +109,8 @@ impl DirectLinks {
     pub fn by_net(&self) -> Vec<NetLinks> {
         let of_net = |&net: &NetId| {
             let links = self.links.iter().filter(|&&(of, _)| of == net).map(|&(_, ends)| ends).collect();
-            NetLinks { net, links, gave_way: self.gave_way || self.losers.contains(&net) }
+            let gave_way = self.gave_way || self.losers.contains(&net);
+            NetLinks { net, links, gave_way, is_crystal: self.crystals.contains(&net) }
         };
         self.nets.iter().map(of_net).collect()
     }

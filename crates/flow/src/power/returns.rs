@@ -56,7 +56,7 @@ impl Power<'_> {
             let Some((spare, rivals)) = options.pop() else { break };
             let lay = |router: &mut Router| {
                 router.add_fittings(ground, [spare]);
-                rivals.make_way(router, &[]).is_some_and(|harm| harm < MOST_HARM)
+                rivals.make_way(router).is_some_and(|harm| harm < MOST_HARM)
             };
             if router.transaction(lay) {
                 break;

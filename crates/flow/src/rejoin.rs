@@ -51,6 +51,10 @@ impl Rivals {
         (!is_barred).then_some(rivals)
     }
 
+    pub fn one(net: NetId, place: Point) -> Self {
+        Self(BTreeMap::from([(net, vec![place])]))
+    }
+
     pub fn nets(&self) -> Vec<NetId> {
         self.0.keys().copied().collect()
     }

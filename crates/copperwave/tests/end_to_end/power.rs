@@ -223,6 +223,16 @@ fn signals_make_way_for_the_link_to_an_island() {
 }
 
 #[test]
+fn a_signal_moves_off_the_corner_that_it_cut_from_a_pour_which_may_get_no_link() {
+    let signal = pads("S", PAD, &[(13.0, 1.8), (27.0, 15.8)]);
+    let pour = zone("GND", "F.Cu", [1, 7, 20, 29]).replace("(fill ", "(fill (island_removal_mode 1) ");
+    let folder = folder_with((30.0, 30.0), &(signal + &pads("GND", PAD, &[(5.0, 20.0), (9.0, 20.0)]) + &pour));
+    let bare = "(rule bare (condition \"A.NetName == 'GND'\") (constraint disallow track))";
+    folder.write("board.kicad_dru", format!("(version 1) {bare}"));
+    assert_eq!(routed(&folder, "--layers F.Cu").fills.len(), 1);
+}
+
+#[test]
 fn an_island_gets_no_copper_on_a_complete_board_nor_against_a_rule() {
     let folder = with_island();
     assert!(routed(&folder, "").vias.is_empty());

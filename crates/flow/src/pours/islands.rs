@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm};
+use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, nearest_on_segment};
 use copperwave_core::conflicts::rival;
 use copperwave_core::connect::{Bounds, connect};
 use copperwave_core::cost::Prices;
 use copperwave_core::net::{Landing, NetPlan, Relaxations, Terminal, Wiring};
 use copperwave_core::optimise::tidy;
 use copperwave_core::state::Router;
+use copperwave_geometry::heading;
 use copperwave_layout::Owner;
 
 use super::Fills;
@@ -39,6 +40,12 @@ const HISTORY: u32 = 400;
 const SAME_WAY: Nm = Nm::from_um(300);
 const BERTH: Nm = Nm::from_um(2000);
 
+/// The neighbours of an island no longer than this are rerouted round its box with each of these margins, and then
+/// round a box of this reach that drives them across it.
+const SMALL_ISLAND: Nm = Nm::from_um(3000);
+const MARGINS: [Nm; 2] = [Nm::from_um(500), Nm::from_um(1000)];
+const DRIVING_REACH: Nm = Nm::from_um(1500);
+
 pub fn join_islands(router: &mut Router, power: &Power, pairs: &Pairs, fills: &mut Fills) {
     if islands(&fills.pieces).next().is_none() {
         return;
@@ -51,7 +58,9 @@ pub fn join_islands(router: &mut Router, power: &Power, pairs: &Pairs, fills: &m
     while tried.len() < MOST_ISLANDS && joiner.trials < MOST_TRIALS {
         let Some(island) = islands(&fills.pieces).find(|island| !tried.contains(&key(island))).cloned() else { break };
         tried.push(key(&island));
-        joiner.join_alone(router, fills, &island);
+        if !joiner.join_alone(router, fills, &island) {
+            joiner.unsettle(router, fills, &island);
+        }
     }
     router.fade_history(0);
 }
@@ -85,12 +94,58 @@ impl Joiner<'_> {
         });
     }
 
-    /// Plain signals make way for the link.
-    fn join_alone(&mut self, router: &mut Router, fills: &mut Fills, island: &Fill) {
-        let may_move = |net: NetId| self.power.is_plain(net) && !self.tuned.contains(&net);
+    fn may_move(&self, net: NetId) -> bool {
+        self.power.is_plain(net) && !self.tuned.contains(&net)
+    }
+
+    /// A small island is there only as long as the tracks round it lie just so. Each plain one in turn is rerouted: further
+    /// off, so that the fill flows past, and then across it.
+    fn unsettle(&mut self, router: &mut Router, fills: &mut Fills, island: &Fill) {
+        let (bounds, mut nets) = (island.region.bounds(), BTreeSet::new());
+        let is_fresh = router.board().zone(island.zone).net.is_some_and(|net| self.power.is_fresh(net));
+        if !is_fresh || bounds.width().max(bounds.height()) > SMALL_ISLAND {
+            return;
+        }
+        router.layout().near(bounds.grown(SAME_WAY), LayerSet::only(island.layer), |part| {
+            nets.extend(part.net.filter(|&net| matches!(part.owner, Owner::Added(_)) && self.may_move(net)));
+        });
+        let shunned_by = |net: NetId| {
+            let (centre, on_layer) =
+                (bounds.centre(), router.wiring(net).tracks().filter(|it| it.layer == island.layer));
+            let nearest = on_layer.map(|track| nearest_on_segment(centre, track.start, track.end));
+            let behind = nearest.min_by_key(|at| at.distance(centre) as i64).map(|at| {
+                let middle = centre + Point::round(heading(centre, at) * DRIVING_REACH.f64());
+                Rect::spanning(middle, middle).grown(DRIVING_REACH)
+            });
+            MARGINS.map(|margin| bounds.grown(margin)).into_iter().chain(behind).map(move |area| (net, area))
+        };
+        for (net, area) in Vec::from_iter(nets.into_iter().flat_map(shunned_by)) {
+            if router.clock().has_run_out() {
+                return;
+            }
+            self.trials += 1;
+            let mut cells = Vec::new();
+            router.grid().lattice.whole().around_rect(area, island.layer, |node, _| cells.push(node));
+            router.fade_history(0);
+            router.add_history(&cells, HISTORY);
+            let reroute = |router: &mut Router| {
+                let fits = Rivals::one(net, bounds.centre()).make_way(router).is_some_and(|harm| harm < MOST_HARM);
+                // Straightening would draw it back.
+                tidy::extend_to_anchors(router, &[net]);
+                fits
+            };
+            if try_change(router, fills, reroute) {
+                return;
+            }
+        }
+    }
+
+    /// Plain signals make way for the link. Returns whether the island is gone.
+    fn join_alone(&mut self, router: &mut Router, fills: &mut Fills, island: &Fill) -> bool {
         for overlap in OVERLAPS {
             let Some((net, link)) = self.link(router, island, &fills.pieces, overlap) else { continue };
             self.trials += 1;
+            let may_move = |net: NetId| self.may_move(net);
             let lay = |router: &mut Router| {
                 let Some(rivals) = Rivals::of(router, &link, may_move) else { return false };
                 router.add_fittings(net, link.iter().copied());
@@ -104,11 +159,12 @@ impl Joiner<'_> {
                 fits
             };
             if try_change(router, fills, lay) {
-                return;
+                return true;
             }
             let stubborn = stubborn_copper(router, &link, island, may_move);
             shun(router, link.iter().chain(&stubborn), SAME_WAY);
         }
+        false
     }
 
     /// With `overlap` it may lie on other nets' copper.

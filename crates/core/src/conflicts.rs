@@ -84,9 +84,7 @@ impl NetConflicts {
             conflicts.places.push(obstruction.place(copper));
             conflict_cells(router, copper, &obstruction, &mut conflicts.cells);
         }
-        conflicts.cells.sort_unstable_by_key(|node| {
-            (u64::from(node.layer.0) << 32) | u64::from(node.row) << 16 | u64::from(node.column)
-        });
+        conflicts.cells.sort_unstable();
         conflicts.cells.dedup();
         conflicts
     }

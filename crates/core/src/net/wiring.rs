@@ -33,6 +33,10 @@ impl Wiring {
         self.copper.iter().filter_map(|copper| if let Copper::Track(track) = copper { Some(track) } else { None })
     }
 
+    pub fn via_count(&self) -> usize {
+        self.copper.len() - self.tracks().count()
+    }
+
     /// Cuts each track at the places that it passes through, so that branches can start there.
     /// Invariant: they are sorted.
     pub fn split_at(&mut self, places: &[(Point, LayerId)]) {

@@ -40,8 +40,7 @@ pub fn polish(router: &mut Router, nets: &[NetId]) {
             break;
         }
         // What a second look finds is mostly a way with fewer vias, which counts for little in a trunk.
-        let has_vias = |net: NetId| router.wiring(net).copper.iter().any(|copper| matches!(copper, Copper::Via(_)));
-        nets.retain(|&net| router.plan().net(net).trunks.is_empty() && has_vias(net));
+        nets.retain(|&net| router.plan().net(net).trunks.is_empty() && router.wiring(net).via_count() > 0);
         nets.reverse();
     }
 }

@@ -172,14 +172,14 @@ impl Course {
         (places, urge)
     }
 
-    /// Lays the trunks anew, if that makes the pair better by more than it makes other nets worse.
+    /// Lays the trunks anew, if that makes the pair better by enough for what other nets lose.
     pub fn recouple(&mut self, router: &mut Router, referenced: LayerSet) {
         if self.moves == 0 {
             return;
         }
         let before = self.badness(router);
         let straight: Nm = (0..self.stretches.len()).map(|index| self.span(router, index)).sum();
-        if before < straight * 5 / 2 + FAIR_EXCESS || router.clock().is_late() {
+        if before < straight * 5 / 2 + FAIR_EXCESS || router.clock().has_run_out() {
             return;
         }
         self.forget_lost_dog_bones(router);

@@ -46,6 +46,9 @@ const MATCHED_VIA: Nm = Nm::from_um(8000);
 const COUPLED_WORTH: f64 = 2.0;
 const DETOUR: f64 = 0.5;
 
+/// Coupling pairs anew may double the work done, and add so many cells.
+const SPARE_WORK: u64 = 5_000_000;
+
 pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     for net in intent.matched.iter().flat_map(|group| group.nets(board)) {
         plan.net_mut(net).dearest_via = Some(MATCHED_VIA);
@@ -112,7 +115,12 @@ impl Pairs {
     pub fn recouple(&mut self, router: &mut Router) {
         if router.missing() == 0 && !self.courses.is_empty() {
             router.fade_history(0);
-            self.courses.iter_mut().for_each(|course| course.recouple(router, self.referenced));
+            let most_work = router.work() * 2 + SPARE_WORK;
+            for course in &mut self.courses {
+                if router.work() < most_work {
+                    course.recouple(router, self.referenced);
+                }
+            }
         }
     }
 

@@ -284,7 +284,7 @@ impl<'a> Pours<'_, 'a> {
         let drop_them =
             |pours: &mut Self| nets.iter().for_each(|&net| drop_loose_fittings(pours.router, net, &pours.fills));
         // With no time for a refill, the fills merely keep clear of what has gone.
-        if self.router.clock().is_overdue() {
+        if self.router.clock().is_overdue() && !self.filler.gave_up() {
             drop_them(self);
         } else {
             self.attempt("dropping loose fittings", drop_them);

@@ -66,7 +66,7 @@ pub fn regain_loops(router: &mut Router, all: &[NetLinks]) {
     }
 }
 
-/// Whether the loops are shorter than they were, all together. The nets that made way have loops too.
+/// Whether the loops and crystals are shorter than they were, all together. The nets that made way have loops too.
 fn is_gain(router: &Router, before: &Checkpoint, all: &[NetLinks]) -> bool {
     let gain = |of_net: &NetLinks| {
         let (plan, now) = (router.plan().net(of_net.net), router.wiring(of_net.net));
@@ -110,7 +110,7 @@ fn relinked(router: &mut Router, net: NetId, ends: [PadId; 2]) -> Option<Wiring>
 /// The whole of a crystal's net, if it has vias that it could well do without. It may be in conflict.
 fn relaid(router: &mut Router, net: NetId) -> Option<Wiring> {
     let (plan, old) = (router.plan().net(net), router.wiring(net));
-    let length = Some(bulk(old)).filter(|_| old.tracks().count() < old.copper.len())?;
+    let length = Some(bulk(old)).filter(|_| old.via_count() > 0)?;
     let relaxations = Relaxations { neck_down: true, ..plan.relaxations };
     let plan = NetPlan { relaxations, dearest_via: None, ..plan.clone() };
     round_pinned(router, &plan, |view, overlap| {
@@ -221,10 +221,9 @@ mod tests {
     #[test]
     fn a_signal_moves_over_for_a_crystal_that_had_to_pass_under_it() {
         with_crossing(2, |router, net, _| {
-            let vias = |router: &Router| router.wiring(net).copper.len() - router.wiring(net).tracks().count();
-            assert_eq!(vias(router), 2);
+            assert_eq!(router.wiring(net).via_count(), 2);
             regain_loops(router, &[NetLinks { net, links: Vec::new(), gave_way: true, is_crystal: true }]);
-            assert_eq!(vias(router), 0);
+            assert_eq!(router.wiring(net).via_count(), 0);
         });
     }
 }

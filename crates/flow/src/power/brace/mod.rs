@@ -8,7 +8,7 @@ mod lay;
 mod map;
 mod search;
 
-use copperwave_board::{Copper, NetId, Nm, PadId, Point, Rect};
+use copperwave_board::{NetId, Nm, PadId, Point, Rect};
 use copperwave_core::net::Load;
 use copperwave_core::state::Router;
 use copperwave_layout::Boxes;
@@ -24,7 +24,7 @@ use crate::reserves::Firmness;
 /// The grid can offer a way that exact geometry refuses. The next search then goes round that place.
 const TRIES: usize = 3;
 
-/// Spans that are searched side by side. One is searched again if another's brace has since come this near to its own.
+/// Spans that are searched side by side. One is searched again if another's brace has since come this near to it.
 const BATCH: usize = 16;
 const STALE_WITHIN: Nm = Nm::from_um(12_000);
 
@@ -45,7 +45,8 @@ pub fn brace(router: &mut Router, power: &Power, net: NetId, poured: &Poured) {
     router.add_work(screened.iter().map(|&(_, work)| work).sum());
     let indirect: Vec<_> = spans.iter().zip(screened).filter(|(_, (is_direct, _))| !is_direct).map(|it| it.0).collect();
     let brace_for = |router: &Router, map: &CopperMap, span: &Span| {
-        let Some(room) = power.room(router, net) else { return (Ok(Vec::new()), 0) };
+        let room = power.room(router, net).filter(|_| !router.clock().has_run_out());
+        let Some(room) = room else { return (Ok(Vec::new()), 0) };
         // What is kept clear for other loops or for the ground gives way to a loop, or to the ground itself.
         let is_urgent = span.aim == Aim::Short || room.need.is_ground;
         let room = Room { bars: if is_urgent { Firmness::Strict } else { room.bars }, ..room };
@@ -54,16 +55,16 @@ pub fn brace(router: &mut Router, power: &Power, net: NetId, poured: &Poured) {
     };
     // A brace only makes the ways of others shorter, so a span that needs none needs none later.
     for batch in indirect.chunks(BATCH) {
-        if router.clock().has_run_out() {
-            return;
-        }
         let view = router.view(&[net]).router();
         let found: Vec<_> = batch.par_iter().with_max_len(1).map(|span| brace_for(view, &map, span)).collect();
         let mut changed = Vec::<Rect>::new();
         for (span, (first, work)) in batch.iter().zip(found) {
             router.add_work(work);
-            let is_near = |copper: &Copper| changed.iter().any(|area| area.overlaps(copper.shape().bounds()));
-            let mut first = Some(first).filter(|laid| !laid.as_ref().is_ok_and(|laid| laid.iter().any(is_near)));
+            let is_needless = first.as_ref().is_ok_and(Vec::is_empty);
+            let ends = span.to.iter().chain([&span.from]).map(|&pad| router.board().pad(pad).position);
+            let laid = first.iter().flatten().flat_map(|copper| <[_; 2]>::from(copper.ends()));
+            let area = Rect::around(ends.chain(laid)).unwrap_or_default();
+            let mut first = (is_needless || !changed.iter().any(|other| other.overlaps(area))).then_some(first);
             for _ in 0..TRIES {
                 let (laid, work) =
                     first.take().map_or_else(|| brace_for(router.view(&[net]).router(), &map, span), |laid| (laid, 0));

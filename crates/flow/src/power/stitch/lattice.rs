@@ -47,7 +47,9 @@ impl Stitcher<'_> {
         {
             let (columns, rows) = (area.width().0 / step.0 / 2, area.height().0 / step.0 / 2);
             let row = |y: i64| (-columns..=columns).map(move |x| origin + Point::new(x * step.0, y * step.0));
-            let wanting = |y: i64| row(y).filter(|&at| self.wants_via(&map, at, spacing));
+            // Only a via that wins an island back makes others wanted.
+            let is_on_island = |at: Point| map.pieces_at(at).any(|piece| !self.live[piece]);
+            let wanting = |y: i64| row(y).filter(|&at| is_on_island(at) || self.wants_via(&map, at, spacing));
             let places: Vec<_> = (-rows..rows + 1).into_par_iter().flat_map_iter(wanting).collect();
             places.into_iter().for_each(|at| self.offer(&map, at, spacing));
         }

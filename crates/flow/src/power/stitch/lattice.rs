@@ -128,12 +128,7 @@ impl<'m> PieceMap<'m> {
             sites
         };
         let vias = grid.map(room.plan().via_profile()).map(|map| grid.cells(map, room.router.layout()));
-        Self {
-            lattice,
-            vias,
-            claimant: Claimant::new(room.net),
-            layers: Vec::from_iter(layers.iter()).into_par_iter().map(of_layer).collect(),
-        }
+        Self { lattice, vias, claimant: Claimant::new(room.net), layers: layers.iter().map(of_layer).collect() }
     }
 
     fn site(&self, at: Point) -> usize {

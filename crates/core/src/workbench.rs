@@ -106,7 +106,7 @@ pub fn length(wiring: &Wiring) -> f64 {
 }
 
 pub fn vias(wiring: &Wiring) -> usize {
-    wiring.copper.len() - wiring.tracks().count()
+    wiring.via_count()
 }
 
 /// By the checker, which shares no state with the router.

@@ -212,7 +212,7 @@ impl NetPlan {
     }
 
     pub fn has_vias_for(&self, wiring: &Wiring) -> bool {
-        self.most_vias.is_none_or(|most| wiring.copper.len() - wiring.tracks().count() <= most)
+        self.most_vias.is_none_or(|most| wiring.via_count() <= most)
     }
 
     /// How many connections a wiring leaves open. Those that would have to leave a board do not count.

@@ -23,7 +23,7 @@ const built = path.join(TARGET, WASM, "web", "copperwave_web.wasm");
 const packed = path.join(path.dirname(built), "router.bin");
 const modified = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 if (modified(packed) <= modified(built)) {
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 10, [constants.BROTLI_PARAM_LGWIN]: 23 };
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 11, [constants.BROTLI_PARAM_LGWIN]: 23 };
   fs.writeFileSync(packed, brotliCompressSync(fs.readFileSync(built), { params }));
 }
 

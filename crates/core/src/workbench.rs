@@ -105,10 +105,6 @@ pub fn length(wiring: &Wiring) -> f64 {
     wiring.tracks().map(Track::length).sum::<Nm>().mm()
 }
 
-pub fn vias(wiring: &Wiring) -> usize {
-    wiring.via_count()
-}
-
 /// By the checker, which shares no state with the router.
 pub fn is_legal(router: &Router) -> bool {
     router.assert_in_step();

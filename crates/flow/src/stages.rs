@@ -100,7 +100,7 @@ fn lay_tracks(router: &mut Router, jobs: &mut Jobs, seed: u64) {
     bystanders.spare(router, &mut [pairs], seed);
     match *etch {
         Some(etch) => etch::use_spare_room(router, etch, &nets),
-        None => pairs.finish(router, zoning),
+        None => pairs.finish(router, zoning, &|net| power.is_plain(net) || zoning.is_mostly_poured(net)),
     }
     router.end_stage("tidying");
 

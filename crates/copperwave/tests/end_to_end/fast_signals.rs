@@ -197,6 +197,40 @@ fn a_memory_is_matched_with_no_rule_and_no_further_than_its_tolerance_asks() {
 }
 
 #[test]
+fn lanes_that_run_side_by_side_push_each_other_apart_for_their_meanders() {
+    // The outer lanes start further back, and the inner one has no room between them.
+    let connector = |starts: [f64; 3]| {
+        let halves =
+            ["D0_P", "D0_N", "CLK_P", "CLK_N", "D1_P", "D1_N"].into_iter().zip([0.0, 0.45, 0.9, 1.35, 1.8, 2.25]);
+        let pad = |(index, (name, y)): (usize, (&str, f64))| {
+            format!(
+                "(pad {index} smd rect (at {} {y}) (size 0.8 0.2) (layers F.Cu) (net CSI_{name}))",
+                starts[index / 2]
+            )
+        };
+        format!("(footprint row (layer F.Cu) (at 0 14) {})\n", halves.enumerate().map(pad).collect::<String>())
+    };
+    let folder = folder_of(&[connector([2.0, 12.0, 2.0]), connector([38.0; 3])]);
+    let (report, _) = routed(&folder);
+    assert!(number(&report["groups"][0]["spread_ps"]) <= 20.0, "{report}");
+    assert!(report["pairs"].as_array().unwrap().iter().all(|pair| number(&pair["uncoupled_mm"]) < 1.0), "{report}");
+}
+
+#[test]
+fn plain_tracks_bulge_out_of_the_way_of_a_meander_but_sensitive_ones_stay() {
+    let verdict = |kind: &str| {
+        let pad = "smd rect (at 0 0) (size 0.8 0.2) (layers F.Cu)";
+        let line = |net: &str, y: f64| pads(net, pad, &[(2.0, y), (38.0, y)]);
+        let walls = [("K", 14.1), ("L", 14.55), ("M", 15.45), ("Q", 15.9)];
+        let folder = folder_of(&[line("A", 15.0), walls.map(|(net, y)| line(&format!("{net}_{kind}"), y)).concat()]);
+        let rule = "(rule long (condition \"A.NetName == 'A'\") (constraint length (min 50mm)))";
+        folder.write("board.kicad_dru", format!("(version 1)\n{rule}\n"));
+        folder.run("route board.kicad_pcb --layers F.Cu --json").boards().remove(0)["verdict"].clone()
+    };
+    assert_eq!(["IO", "CLK"].map(verdict), ["finished", "unfinished"]);
+}
+
+#[test]
 fn a_layer_takes_the_direction_and_the_price_that_it_is_given() {
     let level = part(0, (4.0, 4.0), PIN, "LEVEL") + &part(1, (36.0, 4.0), PIN, "LEVEL");
     let folder = folder_of(&[level, pads("UPRIGHT", PIN, &[(20.0, 8.0), (20.0, 27.0)])]);

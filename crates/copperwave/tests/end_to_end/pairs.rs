@@ -60,6 +60,13 @@ fn usb_c_is_coupled_on_both_sides_of_its_series_resistors() {
 }
 
 #[test]
+fn a_long_branch_on_one_net_is_not_made_up_for_on_the_way_of_the_other() {
+    let taps = part(4, (37.0, 2.0), FRONT, "D+") + &part(5, (38.7, 15.2), FRONT, "D-");
+    let pair = &routed_pairs(&link(["D+", "D-"], ["D+", "D-"], FRONT, &taps), "--pair D+,D-")[0];
+    assert!(pair["skew_mm"].as_f64() > Some(1.0) && pair["skew_ps"].as_f64() < Some(17.0), "{pair}");
+}
+
+#[test]
 fn like_parts_that_lead_to_unlike_nets_end_a_pair() {
     let resistor = |y: f64, near: &str, far: &str| {
         let pad = |number: u8, net: &str| {

@@ -10,7 +10,7 @@ use crate::state::Setup;
 use crate::wave::WaveKind;
 use crate::workbench::{
     BACK, FRONT, WIDTH, at, board, crossroads, draw, front_router, is_finished, length, line, net, pad, pads, router,
-    router_with, vias, wall,
+    router_with, wall,
 };
 use copperwave_board::NetId;
 
@@ -45,7 +45,7 @@ fn a_wall_is_passed_by_vias_unless_the_other_layer_is_closed() {
     assert_eq!((router.missing(), router.wiring(a).copper.len()), (1, 0));
     router.grant(a, Relaxations { opened: LayerSet::only(BACK), ..Relaxations::NONE });
     join(&mut router, a, Prices::FIRST);
-    assert!(is_finished(&router) && vias(router.wiring(a)) == 2);
+    assert!(is_finished(&router) && router.wiring(a).via_count() == 2);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn the_plan_prices_vias_and_layers() {
         draw(&mut router, b, &[(10.0, 4.0), (10.0, 16.0)]);
         join(&mut router, a, Prices::FIRST);
         assert!(is_finished(&router));
-        vias(router.wiring(a))
+        router.wiring(a).via_count()
     };
     assert_eq!(vias_with(|_| {}), 0);
     assert_eq!(vias_with(|plan| plan.via_factor = 0.01), 2);

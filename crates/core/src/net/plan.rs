@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use copperwave_board::rules::ViaSize;
-use copperwave_board::{Board, LayerId, LayerSet, NetId, Nm, PadId, Rect, ViaKind};
+use copperwave_board::{Board, Copper, LayerId, LayerSet, NetId, Nm, PadId, Rect, ViaKind};
 use copperwave_grid::{Profile, ViaType};
 use copperwave_layout::{Connectivity, FillIndex, Layout};
 use rustc_hash::FxHashMap;
@@ -209,6 +209,17 @@ impl NetPlan {
     /// The surcharge for a step for not being as wide as its trunks.
     pub fn trunk_surcharge(&self, width: Nm) -> u32 {
         self.trunks.iter().filter(|&&trunk| trunk > width).count() as u32 * TRUNK_SURCHARGE
+    }
+
+    /// A wiring with no track wider than its layer's full width.
+    pub fn within_full_widths(&self, wiring: &Wiring) -> Wiring {
+        let mut wiring = wiring.clone();
+        for copper in &mut wiring.copper {
+            if let Copper::Track(track) = copper {
+                track.width = track.width.min(self.on(track.layer).full_width);
+            }
+        }
+        wiring.normalised()
     }
 
     pub fn has_vias_for(&self, wiring: &Wiring) -> bool {

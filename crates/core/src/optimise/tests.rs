@@ -1,6 +1,6 @@
 use super::*;
 use crate::net::pinned;
-use crate::workbench::{BACK, FRONT, WIDTH, crossroads, draw, is_finished, lay, length, line, router, via, vias};
+use crate::workbench::{BACK, FRONT, WIDTH, crossroads, draw, is_finished, lay, length, line, router, via};
 
 #[test]
 fn polish_takes_out_vias_that_are_no_longer_needed() {
@@ -14,9 +14,9 @@ fn polish_takes_out_vias_that_are_no_longer_needed() {
         vec![via(&board, a, (8.0, 10.0)), via(&board, a, (12.0, 10.0))],
     ];
     lay(&mut router, a, hop.concat());
-    assert_eq!(vias(router.wiring(a)), 2);
+    assert_eq!(router.wiring(a).via_count(), 2);
     polish(&mut router, &[a, b]);
-    assert!(is_finished(&router) && vias(router.wiring(a)) == 0);
+    assert!(is_finished(&router) && router.wiring(a).via_count() == 0);
 }
 
 #[test]

@@ -2,10 +2,11 @@
 //! are they relaxed into single tracks where the conflict is.
 
 use copperwave_board::{Copper, LayerSet, NetId, Nm, Point, Rect};
-use copperwave_core::conflicts::rival;
+use copperwave_core::conflicts::{ConflictGraph, NetConflicts, rival};
 use copperwave_core::net::{Wiring, is_pinned, unpinned};
 use copperwave_core::state::Router;
 use copperwave_geometry::heading;
+use copperwave_grid::Node;
 
 use super::escape;
 use super::fan::{self, Fan, ViaPair};
@@ -30,6 +31,15 @@ const MOST_MOVES: u32 = 7;
 
 /// A pair is tried again on the finished board if its [`Course::badness`] is this much over what two straight tracks would have.
 const FAIR_EXCESS: Nm = Nm::from_um(6000);
+
+/// Other nets do not move for a smaller gain in that.
+const LEAST_GAIN: Nm = Nm::from_um(2000);
+
+/// For so great a gain, trunks that leave only a few conflicts look for another way, with this history on those.
+const WORTH_ANOTHER_TRY: Nm = Nm::from_um(12_000);
+const FEW_CONFLICTS: usize = 4;
+const WALL_HISTORY: u32 = 60;
+const TRIES_TO_RECOUPLE: u32 = 3;
 
 /// So much more track of other nets is as bad as one of the pair's. Polishing takes some of it out again.
 const HARM_PER_BADNESS: i64 = 2;
@@ -173,36 +183,50 @@ impl Course {
     }
 
     /// Lays the trunks anew, if that makes the pair better by enough for what other nets lose.
-    pub fn recouple(&mut self, router: &mut Router, referenced: LayerSet) {
-        if self.moves == 0 {
-            return;
-        }
-        let before = self.badness(router);
+    pub fn recouple(&mut self, router: &mut Router, referenced: LayerSet, most_work: u64) {
         let straight: Nm = (0..self.stretches.len()).map(|index| self.span(router, index)).sum();
-        if before < straight * 5 / 2 + FAIR_EXCESS || router.clock().has_run_out() {
+        if self.moves == 0 || self.badness(router) < straight * 5 / 2 + FAIR_EXCESS {
             return;
         }
         self.forget_lost_dog_bones(router);
-        let old = (self.stretches.clone(), std::mem::take(&mut self.moves));
-        self.stretches.iter_mut().for_each(|stretch| (stretch.trunk, stretch.pace) = (None, Pace::default()));
+        for _ in 0..TRIES_TO_RECOUPLE {
+            if router.work() > most_work || router.clock().has_run_out() {
+                break;
+            }
+            let (old, mut walls) = ((self.stretches.clone(), std::mem::take(&mut self.moves)), Vec::new());
+            let is_better = router.transaction(|router| self.lay_anew(router, referenced, &mut walls));
+            log::trace!("recoupling {}: {is_better}", router.board().net(self.pair.nets[0]).name);
+            if !is_better {
+                (self.stretches, self.moves) = old;
+            }
+            if walls.is_empty() {
+                break;
+            }
+            router.add_history(&walls, WALL_HISTORY);
+        }
+    }
+
+    /// Returns whether that pays. If it would but for nets that find no way round, `walls` gets the cells where they tried.
+    fn lay_anew(&mut self, router: &mut Router, referenced: LayerSet, walls: &mut Vec<Node>) -> bool {
         let nets = self.pair.nets;
         let others = |router: &Router| {
             let staying = router.plan().routed().filter(|plan| !plan.is_provisional && !nets.contains(&plan.net));
             staying.map(|plan| bulk(router.wiring(plan.net))).sum::<Nm>()
         };
-        let bulk_before = others(router);
-        let is_better = router.transaction(|router| {
-            (0..self.stretches.len()).for_each(|index| self.route(router, index, referenced, Overlaps::AFTERWARDS));
-            self.stretches.iter().any(|stretch| stretch.trunk.is_some())
-                && self.badness(router) < before
-                && rejoin::settle(router, &self.pair.nets)
-                && router.missing() == 0
-                && self.badness(router) + (others(router) - bulk_before) / HARM_PER_BADNESS < before
-        });
-        log::trace!("recoupling {}: {is_better}", router.board().net(self.pair.nets[0]).name);
-        if !is_better {
-            (self.stretches, self.moves) = old;
+        let (before, bulk_before) = (self.badness(router), others(router));
+        self.stretches.iter_mut().for_each(|stretch| (stretch.trunk, stretch.pace) = (None, Pace::default()));
+        (0..self.stretches.len()).for_each(|index| self.route(router, index, referenced, Overlaps::AFTERWARDS));
+        let gain = before - self.badness(router);
+        if self.stretches.iter().all(|stretch| stretch.trunk.is_none()) || gain < LEAST_GAIN {
+            return false;
         }
+        if !rejoin::settle(router, &nets) {
+            if gain > WORTH_ANOTHER_TRY && ConflictGraph::of(router, &router.routed_nets()).len() <= FEW_CONFLICTS {
+                walls.extend(nets.iter().flat_map(|&net| NetConflicts::of(router, net).cells));
+            }
+            return false;
+        }
+        router.missing() == 0 && self.badness(router) + (others(router) - bulk_before) / HARM_PER_BADNESS < before
     }
 
     /// The copper of both nets, with a surcharge on what is uncoupled.

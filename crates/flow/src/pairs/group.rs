@@ -1,17 +1,15 @@
 //! Delays the early signals of a matched group, and finds room for their meanders.
 
-use std::collections::BTreeSet;
-
-use copperwave_board::{Copper, NetId, Nm, Point, Track};
+use copperwave_board::{NetId, Nm};
 use copperwave_circuit::{Matched, SignalPath};
-use copperwave_core::conflicts::rival;
 use copperwave_core::net::{Neck, NetPlan, Wiring};
 use copperwave_core::optimise::tidy;
 use copperwave_core::params::STEP;
-use copperwave_core::state::Router;
+use copperwave_core::state::{Checkpoint, Router};
 
 use super::find::Pair;
 use super::meander::{Subject, Tuning};
+use super::push::Neighbours;
 use super::way::{delay_along, ways_along};
 use crate::rejoin::join_up;
 
@@ -21,57 +19,87 @@ const USED_TOLERANCE: f64 = 0.9;
 /// The room that a group's tracks are given beyond their clearance, where they lack some for meanders.
 const ELBOW_ROOM: Nm = Nm::from_um(700);
 
-/// The room on each side that an early pair's neighbours are asked to leave it, in turn.
-const ROOM_FOR_PAIRS: [Nm; 3] = [ELBOW_ROOM, Nm::from_um(400), Nm::from_um(1200)];
+const PUSHING_ROUNDS: usize = 2;
 
 /// The length of track that a via is worth to the latest signal: little more than its delay.
 const URGENT_VIA: Nm = Nm::from_um(2000);
-
-/// This near to a pair's pads its neighbours stay, so that they can still leave their own.
-const FAN_OUT: Nm = Nm::from_um(5000);
 
 /// The widths at which a net that is still early looks for a roomier way.
 const CORRIDORS: [Nm; 2] = [Nm::from_um(2000), Nm::from_um(1000)];
 
 pub struct Group<'g> {
     pub matched: &'g Matched,
-    pub pairs: &'g [&'g Pair],
+    pub neighbours: Neighbours<'g>,
     /// Those of its nets that may be changed.
     pub free: &'g [NetId],
 }
 
+/// The board with the least [excess](Group::excess) so far.
+struct Best {
+    excess: Nm,
+    board: Checkpoint,
+}
+
+impl Best {
+    fn note(&mut self, router: &Router, excess: Nm) {
+        if excess < self.excess {
+            *self = Self { excess, board: router.checkpoint() };
+        }
+    }
+
+    fn may_improve(&self, router: &Router) -> bool {
+        self.excess > Nm::ZERO && !router.clock().is_late()
+    }
+}
+
 impl Group<'_> {
+    /// Each way of finding room is tried only if those before it fell short.
     pub fn even_out(&self, router: &mut Router) {
-        let save = |router: &Router| router.checkpoint_of(self.free.iter().copied());
         let singles: Vec<_> = self.free.iter().copied().filter(|&net| self.pair_of(net).is_none()).collect();
-        let mut plain = save(router);
-        let mut best = (self.meander_all(router), save(router));
-        if best.0 > Nm::ZERO {
+        let mut plain = router.checkpoint();
+        let mut best = Best { excess: self.meander_all(router), board: router.checkpoint() };
+        if best.may_improve(router) && !singles.is_empty() {
             router.restore(&plain);
             while self.hasten_latest(router, &singles) {}
-            plain = save(router);
+            plain = router.checkpoint();
             let excess = self.meander_all(router);
-            best = if excess < best.0 { (excess, save(router)) } else { best };
+            best.note(router, excess);
         }
-        for room in [None].into_iter().chain(ROOM_FOR_PAIRS.map(Some)) {
-            if best.0 == Nm::ZERO || singles.is_empty() || router.clock().is_late() {
-                break;
-            }
+        if best.may_improve(router) && !singles.is_empty() {
             router.restore(&plain);
-            let cleared = |room| {
-                self.matched.paths.iter().filter(|path| self.clear_room_for_pair(router, path, &singles, room)).count()
-            };
-            if room.map(cleared) == Some(0) {
-                continue;
-            }
             tidy::spread(router, &singles, ELBOW_ROOM);
             self.meander_all(router);
             let excess = self.move_early_nets(router, &singles);
-            if excess < best.0 {
-                best = (excess, save(router));
+            best.note(router, excess);
+        }
+        // A track that has its meanders cannot be pushed, so they are laid from one side of the bundle to the other.
+        let mut paths = Vec::from_iter(&self.matched.paths);
+        paths.sort_by_key(|path| router.board().pad(path[0][0]).position);
+        for start in [&plain, &plain, &best.board.clone()] {
+            self.push_apart(router, start, &paths, &mut best);
+            paths.reverse();
+        }
+        router.restore(&best.board);
+    }
+
+    /// Meanders the paths in turn, each pushing its neighbours aside. If that delays the latest signal, it starts again
+    /// with that in mind.
+    fn push_apart(&self, router: &mut Router, start: &Checkpoint, paths: &[&SignalPath], best: &mut Best) {
+        let mut aim = None;
+        for _ in 0..PUSHING_ROUNDS {
+            if !best.may_improve(router) {
+                return;
+            }
+            router.restore(start);
+            let target = aim.unwrap_or_else(|| self.target(router));
+            paths.iter().for_each(|path| self.meander(router, path, target, Some(self.neighbours)));
+            let excess = self.meander_all(router);
+            best.note(router, excess);
+            aim = Some(self.target(router));
+            if aim <= Some(target) {
+                return;
             }
         }
-        router.restore(&best.1);
     }
 
     /// Routes the latest signal again by its quickest way, as all others would have to make up its detour.
@@ -108,44 +136,22 @@ impl Group<'_> {
         self.meander_all(router)
     }
 
-    /// A pair that is too early meanders where its neighbours in the group were, and these are routed again.
-    /// Returns whether that was done.
-    fn clear_room_for_pair(&self, router: &mut Router, path: &SignalPath, singles: &[NetId], room: Nm) -> bool {
-        let leads =
-            |net: &NetId| self.free.contains(net) && self.pair_of(*net).is_some_and(|pair| pair.nets[0] == *net);
-        let Some(net) = router.board().pad(path[0][0]).net.filter(leads) else { return false };
-        let earliest = self.delays(router).into_iter().max().unwrap_or_default() - self.tolerance();
-        if delay_along(router.layout(), path).is_none_or(|delay| delay >= earliest) {
-            return false;
-        }
-        let own = router.wiring(net);
-        let pieces = own.tracks().flat_map(|track| track.pieces(track.length().0 / ELBOW_ROOM.0 + 1));
-        let is_midway = |at: &Point| own.ties.iter().all(|tie| tie.at.distance(*at) > FAN_OUT.f64());
-        let middle: Vec<_> = pieces.map(|piece| piece.start).filter(is_midway).collect();
-        let mut neighbours = BTreeSet::new();
-        for track in router.wiring(net).tracks() {
-            let swath = Copper::Track(Track { width: track.width + room * 2, ..*track });
-            router.layout().any_obstruction(&swath, |found| {
-                neighbours.extend(rival(&found).filter(|other| singles.contains(other)));
-                false
-            });
-        }
-        let (neighbours, target) = (Vec::from_iter(neighbours), self.target(router));
-        router.transaction(|router| {
-            neighbours
-                .iter()
-                .for_each(|&other| router.rewire(other, router.wiring(other).with_holes(&middle, room * 2).sorted()));
-            self.meander(router, path, target);
-            if !neighbours.iter().all(|&other| join_up(router, other)) {
-                return false;
-            }
-            tidy::tidy(router, &neighbours);
-            true
-        })
+    fn pair_of(&self, net: NetId) -> Option<&Pair> {
+        self.neighbours.pairs.iter().copied().find(|pair| pair.nets.contains(&net))
     }
 
-    fn pair_of(&self, net: NetId) -> Option<&Pair> {
-        self.pairs.iter().copied().find(|pair| pair.nets.contains(&net))
+    /// The path of the other net of a pair.
+    fn partner_of(&self, router: &Router, path: &SignalPath) -> Option<&SignalPath> {
+        let net_of = |path: &SignalPath| router.board().pad(path[0][0]).net;
+        let pair = self.pair_of(net_of(path)?)?;
+        self.matched
+            .paths
+            .iter()
+            .find(|other| net_of(other).is_some_and(|net| pair.nets.contains(&net)) && net_of(other) != net_of(path))
+    }
+
+    fn used_tolerance(&self) -> Nm {
+        Nm::round(self.tolerance().f64() * USED_TOLERANCE)
     }
 
     fn tolerance(&self) -> Nm {
@@ -157,7 +163,7 @@ impl Group<'_> {
     }
 
     fn target(&self, router: &Router) -> Nm {
-        self.delays(router).into_iter().max().unwrap_or_default() - Nm::round(self.tolerance().f64() * USED_TOLERANCE)
+        self.delays(router).into_iter().max().unwrap_or_default() - self.used_tolerance()
     }
 
     /// Returns the [excess](Self::excess) that is left.
@@ -168,7 +174,7 @@ impl Group<'_> {
             |path: &&SignalPath| router.board().pad(path[0][0]).net.and_then(|net| self.pair_of(net)).is_none();
         let mut paths: Vec<_> = self.matched.paths.iter().collect();
         paths.sort_by_key(is_single);
-        paths.into_iter().for_each(|path| self.meander(router, path, target));
+        paths.into_iter().for_each(|path| self.meander(router, path, target, None));
         self.excess(router)
     }
 
@@ -179,7 +185,7 @@ impl Group<'_> {
         delays.into_iter().map(|delay| (earliest - delay).max(Nm::ZERO)).sum()
     }
 
-    fn meander(&self, router: &mut Router, path: &SignalPath, target: Nm) {
+    fn meander(&self, router: &mut Router, path: &SignalPath, target: Nm, neighbours: Option<Neighbours>) {
         for (leg, &[pad, _]) in path.iter().enumerate() {
             let Some(net) = router.board().pad(pad).net.filter(|net| self.free.contains(net)) else { continue };
             let Some(ways) = ways_along(router.layout(), path) else { continue };
@@ -188,14 +194,19 @@ impl Group<'_> {
                 Some(pair) if pair.nets[0] == net => Subject::Pair(pair),
                 Some(_) => continue,
             };
-            let tuning = Tuning { subject, slowness: &router.board().slowness(net), way: Some(&ways[leg].tracks) };
-            tuning.lengthen(router, target - ways.iter().map(|way| way.delay).sum::<Nm>());
+            let tuning =
+                Tuning { subject, slowness: &router.board().slowness(net), way: Some(&ways[leg].tracks), neighbours };
+            let own = ways.iter().map(|way| way.delay).sum::<Nm>();
+            let partner =
+                self.partner_of(router, path).and_then(|path| delay_along(router.layout(), path)).unwrap_or(own);
+            // The earlier net of a pair is brought in too, as far as that leaves the later one in.
+            tuning.lengthen(router, (target - own.min(partner)).min(target + self.used_tolerance() - own.max(partner)));
         }
     }
 
     /// Routes a net that is too early again as if it were a wide one, and meanders it in the room that this finds.
     fn move_to_room(&self, router: &mut Router, path: &SignalPath, net: NetId, corridor: Nm, target: Nm) {
-        let latest = target + Nm::round(self.tolerance().f64() * USED_TOLERANCE);
+        let latest = target + self.used_tolerance();
         let before = delay_along(router.layout(), path).filter(|&delay| delay < latest - self.tolerance());
         let usual = router.plan().net(net).clone();
         let Some(before) = before.filter(|_| corridor > usual.width && !router.clock().is_late()) else { return };
@@ -208,13 +219,8 @@ impl Group<'_> {
             if !join_up(router, net) {
                 return false;
             }
-            let mut wiring = router.wiring(net).clone();
-            for copper in &mut wiring.copper {
-                if let Copper::Track(track) = copper {
-                    *track = Track { width: usual.on(track.layer).full_width, ..*track };
-                }
-            }
-            router.replan(usual, wiring.normalised());
+            let wiring = usual.within_full_widths(router.wiring(net));
+            router.replan(usual, wiring);
             if router.net(net).missing > 0 || !router.conflicts(net).is_empty() {
                 return false;
             }
@@ -226,7 +232,7 @@ impl Group<'_> {
                     tidy::tidy(router, &[net]);
                     tidy::spread(router, &[net], corridor / 2);
                 }
-                self.meander(router, path, target);
+                self.meander(router, path, target, None);
                 let least = (before + self.tolerance() / 2).min(latest - self.tolerance());
                 delay_along(router.layout(), path).is_some_and(|delay| least <= delay && delay <= latest)
             })

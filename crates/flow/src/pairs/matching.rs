@@ -7,74 +7,123 @@ use copperwave_board::{NetId, Nm, Slowness, Track};
 use copperwave_circuit::Matched;
 use copperwave_core::state::Router;
 use copperwave_layout::Layout;
+use rustc_hash::FxHashSet;
 
 use super::find::Pair;
 use super::group::Group;
 use super::limits::{RuledLength, groups, ruled_slowness, with_paths};
 use super::meander::{Subject, Tuning};
 use super::measure::ways;
+use super::push::Neighbours;
 use super::tracks::{pads_of, track_length};
 use crate::planes::Zoning;
 
 /// Skew under this, some two picoseconds, is left alone unless a rule speaks of it.
 const HARMLESS_SKEW: Nm = Nm::from_um(300);
 
+/// Nets are made equally long only as far as that leaves their signal no more skew than this, some 15 ps.
+const TOLERABLE_SKEW: Nm = Nm::from_um(2500);
+
 /// A net with less track than this off its signal's way has no branch.
 const SHORTEST_BRANCH: Nm = Nm::from_um(1000);
+
+/// Where both nets have more, their branches carry the signal on as a pair.
+const LONG_BRANCH: Nm = Nm::from_um(6000);
 
 /// A net is lengthened until it is at least this far over a least length.
 const MARGIN: Nm = Nm::from_um(100);
 
-pub fn match_lengths(router: &mut Router, zoning: &Zoning, pairs: &[&Pair], matched: &[Matched]) {
+pub fn match_lengths(
+    router: &mut Router,
+    zoning: &Zoning,
+    pairs: &[&Pair],
+    matched: &[Matched],
+    is_plain: &dyn Fn(NetId) -> bool,
+) {
     let mut rules = router.board().length_rules();
     rules.retain(|rule| matches!(rule.constraint, Constraint::Length | Constraint::Skew | Constraint::PairSkew));
     let is_free = |router: &Router, net: NetId| {
         is_finished(router, zoning, net) && !rules.iter().any(|rule| rule.nets.contains(&net))
     };
+    let mut timed: FxHashSet<_> = matched.iter().flat_map(|group| group.nets(router.board())).collect();
+    timed.extend(rules.iter().flat_map(|rule| &rule.nets));
+    let is_spare = |net: NetId| is_plain(net) && !timed.contains(&net);
+    let neighbours = Neighbours { pairs, may_move: &is_spare };
     for pair in pairs {
         if pair.nets.iter().all(|&net| is_free(router, net)) {
-            deskew(router, pair);
+            deskew(router, pair, neighbours);
         }
     }
     for group in matched {
         let free: Vec<_> = group.nets(router.board()).filter(|&net| is_free(router, net)).collect();
-        Group { matched: group, pairs, free: &free }.even_out(router);
+        let neighbours = Neighbours { may_move: &|net| is_spare(net) || free.contains(&net), ..neighbours };
+        Group { matched: group, neighbours, free: &free }.even_out(router);
     }
     for is_delay in [false, true] {
         let rules: Vec<_> = rules.iter().filter(|rule| rule.is_delay == is_delay).cloned().collect();
         if !rules.is_empty() {
             let mut targets = with_paths(router.layout(), |layout| ruled_lengths(layout, &rules));
             targets.retain(|&net, _| is_finished(router, zoning, net));
-            meet(router, pairs, targets, is_delay);
+            meet(router, neighbours, targets, is_delay);
         }
     }
 }
 
-/// By delay where each net is one way from end to end. With branches there is no one delay, and their tracks count.
-fn deskew(router: &mut Router, pair: &Pair) {
-    let (board, plain) = (router.board(), Slowness::plain(router.board()));
-    let lengths = pair.nets.map(|net| track_length(router.layout(), net, &plain));
-    let is_whole = |half: usize, tracks: &[Track]| {
-        lengths[half] - tracks.iter().map(|track| track.length()).sum::<Nm>() < SHORTEST_BRANCH
+/// By delay. Where a branch or the two ways round of a plug leave some play, that goes to making the nets equally long.
+fn deskew(router: &mut Router, pair: &Pair, neighbours: Neighbours) {
+    let (board, ways) = (router.board(), ways(router.layout(), pair));
+    let lags = ways.iter().map(|[first, second]| second.delay - first.delay);
+    let (Some(least), Some(most)) = (lags.clone().min(), lags.max()) else { return };
+    let (plain, slowness) = (Slowness::plain(board), board.slowness(pair.nets[0]));
+    let as_delay = |length: Nm| Nm::round(length.f64() * slowness.tracks[0]);
+    let shortfall = |router: &Router| {
+        let [first, second] = pair.nets.map(|net| track_length(router.layout(), net, &plain));
+        second - first
     };
-    let ways = ways(router.layout(), pair).filter(|ways| (0..2).all(|half| is_whole(half, &ways[half].tracks)));
-    let (figures, slowness) = match ways {
-        Some(ways) => (ways.map(|way| way.delay), board.slowness(pair.nets[0])),
-        None if is_symmetric(router, pair) => (lengths, plain),
-        None => return,
-    };
-    let early = usize::from(figures[1] < figures[0]);
-    let (lag, harmless) =
-        (figures[1 - early] - figures[early], Nm::round(HARMLESS_SKEW.f64() * slowness.tracks[0] * 0.9));
+    let [mut common, mut branches] = [[Vec::new(), Vec::new()], [Vec::new(), Vec::new()]];
+    for half in 0..2 {
+        for track in router.wiring(pair.nets[half]).tracks() {
+            match ways.iter().filter(|ways| ways[half].tracks.contains(track)).count() {
+                0 => branches[half].push(*track),
+                count if count == ways.len() => common[half].push(*track),
+                _ => {}
+            }
+        }
+    }
+    let [one, other] = branches.each_ref().map(|tracks| tracks.iter().map(Track::length).sum::<Nm>());
+    let (is_symmetric, mut lag) = (is_symmetric(router, pair), (least + most) / 2);
+    let leads_on = is_symmetric && one.min(other) > LONG_BRANCH;
+    if is_symmetric && !leads_on && (ways.len() > 1 || one.max(other) >= SHORTEST_BRANCH) {
+        let play = (as_delay(TOLERABLE_SKEW) - (most - least) / 2).max(as_delay(HARMLESS_SKEW));
+        lag = as_delay(shortfall(router)).clamp(lag - play, lag + play);
+    }
+    make_up(router, pair, lag, &slowness, &common, neighbours);
+    if leads_on {
+        make_up(router, pair, shortfall(router), &plain, &branches, neighbours);
+    }
+}
+
+/// Delays the first net by `lag`, or the second if that is negative, on some of its tracks.
+fn make_up(
+    router: &mut Router,
+    pair: &Pair,
+    lag: Nm,
+    slowness: &Slowness,
+    on: &[Vec<Track>; 2],
+    neighbours: Neighbours,
+) {
+    let (early, lag) = (usize::from(lag < Nm::ZERO), Nm(lag.0.abs()));
+    let harmless = Nm::round(HARMLESS_SKEW.f64() * slowness.tracks[0] * 0.9);
     if lag > harmless {
-        Tuning { subject: Subject::Half(pair, pair.nets[early]), slowness: &slowness, way: None }
+        let subject = Subject::Half(pair, pair.nets[early]);
+        Tuning { subject, slowness, way: Some(&on[early]), neighbours: Some(neighbours) }
             .lengthen(router, lag - harmless / 3);
     }
 }
 
 /// Lengthens the tracks of each net to its target. The nets of a pair meander together, and end up alike.
-fn meet(router: &mut Router, pairs: &[&Pair], mut targets: BTreeMap<NetId, Nm>, is_delay: bool) {
-    for pair in pairs {
+fn meet(router: &mut Router, neighbours: Neighbours, mut targets: BTreeMap<NetId, Nm>, is_delay: bool) {
+    for pair in neighbours.pairs {
         let asked = pair.nets.map(|net| targets.remove(&net));
         if asked == [None; 2] || pair.nets.iter().any(|&net| router.net(net).missing > 0) {
             continue;
@@ -83,17 +132,20 @@ fn meet(router: &mut Router, pairs: &[&Pair], mut targets: BTreeMap<NetId, Nm>, 
         let lengths = |router: &Router| pair.nets.map(|net| track_length(router.layout(), net, slowness));
         let common =
             asked[0].min(asked[1]).map_or(Nm::ZERO, |asked| asked - lengths(router)[0].max(lengths(router)[1]));
-        Tuning { subject: Subject::Pair(pair), slowness, way: None }.lengthen(router, common);
+        Tuning { subject: Subject::Pair(pair), slowness, way: None, neighbours: Some(neighbours) }
+            .lengthen(router, common);
         let lengths = lengths(router);
         for (half, net) in pair.nets.into_iter().enumerate() {
             let extra = lengths[1 - half].max(asked[half].unwrap_or_default()) - lengths[half];
-            Tuning { subject: Subject::Half(pair, net), slowness, way: None }.lengthen(router, extra);
+            Tuning { subject: Subject::Half(pair, net), slowness, way: None, neighbours: Some(neighbours) }
+                .lengthen(router, extra);
         }
     }
     for (net, target) in targets {
         let slowness = &ruled_slowness(router.board(), net, is_delay);
         let extra = target - track_length(router.layout(), net, slowness);
-        Tuning { subject: Subject::Net(net), slowness, way: None }.lengthen(router, extra);
+        Tuning { subject: Subject::Net(net), slowness, way: None, neighbours: Some(neighbours) }
+            .lengthen(router, extra);
     }
 }
 

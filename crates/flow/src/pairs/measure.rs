@@ -1,11 +1,12 @@
 //! The figures of a pair as it lies, whoever routed it.
 
 use copperwave_board::rules::Item;
-use copperwave_board::{NetId, Nm, Picoseconds, Point, Rect, Slowness, Track, Via, nearest_on_segment};
+use copperwave_board::{NetId, Nm, PadId, Picoseconds, Point, Rect, Slowness, Track, Via, nearest_on_segment};
 use copperwave_circuit::{Intent, Role};
 use copperwave_layout::Layout;
 
 use super::find::{Pair, find};
+use super::stations::Station;
 use super::tracks::{pads_of, straight_tracks, track_length};
 use super::way::{Way, way};
 use crate::impedance::{LineFigures, Lines};
@@ -25,7 +26,7 @@ pub struct PairFigures {
     pub nets: [NetId; 2],
     /// Of all tracks of each net.
     pub lengths: [Nm; 2],
-    /// Between its two furthest stations, if both nets join them.
+    /// Between its two furthest stations, if both nets join them, and with a plug the worse way round.
     pub delays: Option<[Picoseconds; 2]>,
     pub vias: [usize; 2],
     /// Those of both nets that a ground's via serves.
@@ -58,10 +59,11 @@ fn measure(layout: &Layout, intent: &Intent, lines: &Lines, pair: &Pair) -> Pair
         let gap = gap_at(track, track.start.midpoint(track.end), &tracks[1])?;
         is_coupled(pair, track, &tracks[1]).then_some((*track, Some(Nm::from_um((gap.0 + 500) / 1000))))
     });
+    let worst = ways(layout, pair).into_iter().max_by_key(|[one, other]| (one.delay - other.delay).0.abs());
     PairFigures {
         nets: pair.nets,
         lengths,
-        delays: ways(layout, pair).map(|ways| ways.map(|way| Picoseconds::of(way.delay))),
+        delays: worst.map(|ways| ways.map(|way| Picoseconds::of(way.delay))),
         vias: vias.each_ref().map(Vec::len),
         served_vias: vias.iter().flatten().filter(|via| has_return(layout, intent, via)).count(),
         uncoupled: uncoupled(pair, &tracks).min(lengths[0].max(lengths[1])),
@@ -70,15 +72,19 @@ fn measure(layout: &Layout, intent: &Intent, lines: &Lines, pair: &Pair) -> Pair
     }
 }
 
-/// Of each net, between the pair's two furthest stations.
-pub fn ways(layout: &Layout, pair: &Pair) -> Option<[Way; 2]> {
+/// Those of both nets between the pair's two furthest stations, for each of their inlets. Empty unless all are joined.
+pub fn ways(layout: &Layout, pair: &Pair) -> Vec<[Way; 2]> {
     let ends = pair.stations.iter().flat_map(|from| pair.stations.iter().map(move |to| [from, to]));
-    let ends = ends.max_by_key(|[from, to]| from.distance(layout.board(), to)).filter(|_| pair.stations.len() > 1)?;
-    let of_half = |half: usize| {
-        let [from, to] = ends.map(|station| Vec::from_iter(station.ports.iter().map(|port| port[half])));
-        way(layout, &from, &to)
+    let ends = ends.max_by_key(|[from, to]| from.distance(layout.board(), to)).filter(|_| pair.stations.len() > 1);
+    let [from, to] = ends.map(|ends| ends.map(Station::inlets)).unwrap_or_default();
+    let between = |(from, to): (&[Vec<PadId>; 2], &[Vec<PadId>; 2])| {
+        Some([way(layout, &from[0], &to[0])?, way(layout, &from[1], &to[1])?])
     };
-    Some([of_half(0)?, of_half(1)?])
+    from.iter()
+        .flat_map(|from| to.iter().map(move |to| (from, to)))
+        .map(between)
+        .collect::<Option<_>>()
+        .unwrap_or_default()
 }
 
 /// From a place on a track to the nearest of the others on its layer.

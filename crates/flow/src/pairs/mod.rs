@@ -3,17 +3,20 @@
 //! A pair calls at stations. Each stretch between two of them gets a trunk: both tracks, found as one wave along their
 //! centre line. Trunks are part of their nets' wirings, as pinned copper, and single tracks join whatever is left.
 
+mod bump;
 mod course;
 mod escape;
 mod fan;
 mod find;
 mod group;
+mod lane;
 mod limits;
 mod line;
 mod matching;
 mod meander;
 mod measure;
 mod pricing;
+mod push;
 mod stations;
 mod tracks;
 mod trunk;
@@ -30,6 +33,7 @@ use copperwave_core::state::Router;
 use rayon::prelude::*;
 
 use self::course::Course;
+use self::stations::Station;
 use crate::planes::{Zoning, coverage};
 
 pub use limits::{Miss, missed_rules};
@@ -42,6 +46,9 @@ const REFERENCE_SHARE: f64 = 0.5;
 /// The length of track that a matched net's via is worth. A detour would have to be made up on all the others.
 const MATCHED_VIA: Nm = Nm::from_um(8000);
 
+/// The same where a net has two pads on a receptacle. A long way from one to the other is a stub on the signal.
+const BRIDGE_VIA: Nm = Nm::from_um(4000);
+
 /// The single tracks of a pair go some way to run side by side.
 const COUPLED_WORTH: f64 = 2.0;
 const DETOUR: f64 = 0.5;
@@ -53,10 +60,16 @@ pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     for net in intent.matched.iter().flat_map(|group| group.nets(board)) {
         plan.net_mut(net).dearest_via = Some(MATCHED_VIA);
     }
-    // Where a net has only a link's two pads, the trunk is as direct, and the link would go round it.
-    for net in paired_nets(board, intent) {
-        if plan.net(net).terminals.len() == 2 {
-            plan.net_mut(net).links.clear();
+    for pair in find::find(board, intent) {
+        for net in pair.nets {
+            let plan = plan.net_mut(net);
+            // Where a net has only a link's two pads, the trunk is as direct, and the link would go round it.
+            if plan.terminals.len() == 2 {
+                plan.links.clear();
+            }
+            if pair.stations.iter().any(Station::alternates) {
+                plan.dearest_via = Some(BRIDGE_VIA);
+            }
         }
     }
     // Nothing can take a detour out again, so all others go round a net with a greatest length.
@@ -117,9 +130,7 @@ impl Pairs {
             router.fade_history(0);
             let most_work = router.work() * 2 + SPARE_WORK;
             for course in &mut self.courses {
-                if router.work() < most_work {
-                    course.recouple(router, self.referenced);
-                }
+                course.recouple(router, self.referenced, most_work);
             }
         }
     }
@@ -133,7 +144,8 @@ impl Pairs {
     }
 
     /// Draws each pair's single tracks together, unpins the trunks, which nothing will redraw now, and matches lengths.
-    pub fn finish(&self, router: &mut Router, zoning: &Zoning) {
+    /// Nets for which `is_plain` holds may be pushed aside for that.
+    pub fn finish(&self, router: &mut Router, zoning: &Zoning, is_plain: &dyn Fn(NetId) -> bool) {
         let bundle = |Course { pair, .. }: &Course| Bundle {
             nets: pair.nets.to_vec(),
             gap: pair.widest_gap(),
@@ -145,7 +157,7 @@ impl Pairs {
             router.unpin(net);
         }
         let pairs: Vec<_> = self.courses.iter().map(|course| &course.pair).collect();
-        matching::match_lengths(router, zoning, &pairs, &self.matched);
+        matching::match_lengths(router, zoning, &pairs, &self.matched, is_plain);
     }
 }
 

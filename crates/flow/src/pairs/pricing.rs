@@ -9,6 +9,7 @@ use copperwave_core::state::Router;
 use copperwave_layout::{Layout, Obstruction, Owner, Role};
 
 use super::find::Pair;
+use super::lane::ROUNDING;
 use super::stations::PadPair;
 
 /// Overlaps and history are counted in pieces of this length.
@@ -18,7 +19,7 @@ const PIECE: Nm = Nm::from_um(400);
 const VIA_SPOIL: f64 = 1_200_000.0;
 
 /// The surcharge for brushing a pad of the same net, which cuts the signal's way short on that net alone.
-const OWN_PAD: f64 = 8.0;
+const OWN_PAD: f64 = 8_000_000.0;
 
 /// The surcharge on a layer that has no pour next to it, for the current to return in.
 const UNREFERENCED: f64 = 0.1;
@@ -51,7 +52,20 @@ pub struct Pricing<'a> {
 impl Pricing<'_> {
     /// What the copper of both nets costs beyond its length. `None` if something that will not move is in the way.
     pub fn surcharge(&self, copper: &[Copper]) -> Option<f64> {
-        copper.iter().map(|copper| self.surcharge_on(copper)).sum::<Option<f64>>().map(|sum| sum / 2.0)
+        self.total(copper, |_, _| false)
+    }
+
+    /// The same for a fan from pads, whose legs have to touch them on their way out.
+    pub fn surcharge_of_legs(&self, legs: &[Copper]) -> Option<f64> {
+        self.total(legs, |shape, leg| [leg.start, leg.end].iter().any(|&end| shape.distance_to(end) < ROUNDING))
+    }
+
+    fn total(&self, copper: &[Copper], may_touch: fn(&Shape, &Track) -> bool) -> Option<f64> {
+        let of_piece = |copper: &Copper| {
+            let is_brushing = matches!(copper, Copper::Track(track) if self.brushes_own_pad(track, may_touch));
+            Some(self.surcharge_on(copper)? + if is_brushing { OWN_PAD } else { 0.0 })
+        };
+        copper.iter().map(of_piece).sum::<Option<f64>>().map(|sum| sum / 2.0)
     }
 
     fn surcharge_on(&self, copper: &Copper) -> Option<f64> {
@@ -75,15 +89,12 @@ impl Pricing<'_> {
                     UNREFERENCED
                 };
                 let dear = self.router.plan().net(self.pair.nets[0]).on(track.layer).price_factor - 1.0;
-                Some(
-                    length.f64() * (track.pieces(count).map(rate).sum::<f64>() / count as f64 + bare + dear)
-                        + self.brushing(&track),
-                )
+                Some(length.f64() * (track.pieces(count).map(rate).sum::<f64>() / count as f64 + bare + dear))
             }
         }
     }
 
-    fn brushing(&self, track: &Track) -> f64 {
+    fn brushes_own_pad(&self, track: &Track, may_touch: fn(&Shape, &Track) -> bool) -> bool {
         let (board, half) = (self.router.board(), usize::from(track.net == Some(self.pair.nets[1])));
         let area = Rect::spanning(track.start, track.end).grown(track.width);
         let is_brushed = |port: &PadPair| {
@@ -92,12 +103,9 @@ impl Pricing<'_> {
                 shape.bounds().overlaps(area)
                     && shape.distance_to_segment(track.start, track.end) < track.width.f64() / 2.0
             };
-            // A track that leads into the pad has to touch it.
-            let enters = |shape: &Shape| [track.start, track.end].iter().any(|&end| shape.distance_to(end) < 10.0);
-            copper.shapes.iter().any(touches) && !copper.shapes.iter().any(enters)
+            copper.shapes.iter().any(touches) && !copper.shapes.iter().any(|shape| may_touch(shape, track))
         };
-        let mut ports = self.pair.stations.iter().flat_map(|station| &station.ports);
-        if ports.any(is_brushed) { OWN_PAD * PIECE.f64() } else { 0.0 }
+        self.pair.stations.iter().flat_map(|station| &station.ports).any(is_brushed)
     }
 
     /// How much it matters what the copper overlaps.

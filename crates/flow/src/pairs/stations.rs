@@ -23,6 +23,21 @@ impl Station {
         self.ports[0].iter().any(|&own| board.pad(own).footprint == board.pad(pad).footprint)
     }
 
+    /// Whether it has a row of four pads of the two nets in turn, as a USB-C receptacle does.
+    pub fn alternates(&self) -> bool {
+        self.ports.len() == 3
+    }
+
+    /// The pads at which the signal may really come in: for each way round that a plug fits, those of each net.
+    pub fn inlets(&self) -> Vec<[Vec<PadId>; 2]> {
+        let pads = [0, 1].map(|half| Vec::from_iter(self.ports.iter().map(|port| port[half])));
+        let is_shared = |port: &PadPair, half: usize| pads[half].iter().filter(|&&pad| pad == port[half]).count() == 2;
+        let middle = self.ports.iter().find(|port| self.alternates() && is_shared(port, 0) && is_shared(port, 1));
+        let Some(&middle) = middle else { return vec![pads] };
+        let outer = [0, 1].map(|half| Vec::from_iter(pads[half].iter().copied().filter(|&pad| pad != middle[half])));
+        vec![middle.map(|pad| vec![pad]), outer]
+    }
+
     pub fn distance(&self, board: &Board, other: &Self) -> Nm {
         let gaps = self.ports.iter().flat_map(|&own| {
             other.ports.iter().map(move |&theirs| Nm::round(centre(board, own).distance(centre(board, theirs))))

@@ -55,11 +55,11 @@ impl<'a> End<'a> {
         let priced = |fan: &'a Fan| {
             let (common, own) = fan.legs.split_at(fan.shared);
             if common != shared.0 {
-                shared = (common, pricing.surcharge(common));
+                shared = (common, pricing.surcharge_of_legs(common));
             }
             let common = shared.1?;
             let lead = tracks_along(pricing.pair, fan.throat, &[fan.throat.at, fan.throat.led_on(pricing.pair).at])?;
-            Some((fan, fan.cost + common + pricing.surcharge(own)? + pricing.surcharge(&lead)?))
+            Some((fan, fan.cost + common + pricing.surcharge_of_legs(own)? + pricing.surcharge(&lead)?))
         };
         let mut fans: Vec<_> = fans.filter_map(priced).collect();
         fans.sort_by(|one, other| one.1.total_cmp(&other.1));

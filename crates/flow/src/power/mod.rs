@@ -19,7 +19,7 @@ mod traffic;
 mod ways;
 mod widths;
 
-use copperwave_board::{Board, Copper, Fill, NetId, Nm, Track};
+use copperwave_board::{Board, Copper, Fill, NetId, Nm};
 use copperwave_circuit::Intent;
 use copperwave_core::negotiate::Participant;
 use copperwave_core::net::{NetPlan, Plan};
@@ -178,14 +178,8 @@ impl Participant for Power<'_> {
         for net in wide {
             self.narrowed.push((net, router.plan().net(net).trunks.clone()));
             let plan = NetPlan { trunks: Vec::new(), precedence: 0, ..router.plan().net(net).clone() };
-            let narrowed = |track: Track| Track { width: track.width.min(plan.on(track.layer).full_width), ..track };
-            let mut wiring = router.wiring(net).clone();
-            for copper in &mut wiring.copper {
-                if let Copper::Track(track) = copper {
-                    *track = narrowed(*track);
-                }
-            }
-            router.replan(plan, wiring.normalised());
+            let wiring = plan.within_full_widths(router.wiring(net));
+            router.replan(plan, wiring);
         }
         true
     }

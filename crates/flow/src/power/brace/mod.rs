@@ -8,13 +8,13 @@ mod lay;
 mod map;
 mod search;
 
-use copperwave_board::{NetId, Nm, PadId, Point, Rect};
+use copperwave_board::{Copper, NetId, Nm, PadId, Point, Rect};
 use copperwave_core::net::Load;
 use copperwave_core::state::Router;
 use copperwave_layout::Boxes;
 use rayon::prelude::*;
 
-use self::map::CopperMap;
+use self::map::{CopperMap, Misfit};
 use self::search::{Aim, Span};
 use super::Power;
 use super::own_copper::Poured;
@@ -39,47 +39,77 @@ pub fn brace(router: &mut Router, power: &Power, net: NetId, poured: &Poured) {
     if spans.is_empty() || !power.needs[net.index()].is_some_and(|need| need.takes_spare_tracks) {
         return;
     }
-    let Some(mut map) = power.room(router, net).map(|room| CopperMap::new(&room, poured)) else { return };
     let Some(room) = power.room(router, net) else { return };
+    let map = CopperMap::new(&room, poured);
     let screened: Vec<_> = spans.par_iter().with_max_len(1).map(|span| search::is_direct(&room, &map, span)).collect();
     router.add_work(screened.iter().map(|&(_, work)| work).sum());
-    let indirect: Vec<_> = spans.iter().zip(screened).filter(|(_, (is_direct, _))| !is_direct).map(|it| it.0).collect();
-    let brace_for = |router: &Router, map: &CopperMap, span: &Span| {
-        let room = power.room(router, net).filter(|_| !router.clock().has_run_out());
-        let Some(room) = room else { return (Ok(Vec::new()), 0) };
-        // What is kept clear for other loops or for the ground gives way to a loop, or to the ground itself.
-        let is_urgent = span.aim == Aim::Short || room.need.is_ground;
-        let room = Room { bars: if is_urgent { Firmness::Strict } else { room.bars }, ..room };
-        let (path, work) = search::better_way(&room, map, span);
-        (path.map_or(Ok(Vec::new()), |path| lay::braces(&room, map, poured, &path, span.aim)), work)
-    };
     // A brace only makes the ways of others shorter, so a span that needs none needs none later.
+    let indirect: Vec<_> = spans.iter().zip(screened).filter(|(_, (is_direct, _))| !is_direct).map(|it| it.0).collect();
+    let mut bracer = Bracer { power, net, poured, map };
     for batch in indirect.chunks(BATCH) {
-        let view = router.view(&[net]).router();
-        let found: Vec<_> = batch.par_iter().with_max_len(1).map(|span| brace_for(view, &map, span)).collect();
+        if router.clock().has_run_out() {
+            break;
+        }
+        bracer.brace_batch(router, batch);
+    }
+}
+
+/// The copper for a span, which is none if no brace pays; or what exact geometry refused of it.
+type Proposal = Result<Vec<Copper>, Misfit>;
+
+struct Bracer<'b> {
+    power: &'b Power<'b>,
+    net: NetId,
+    poured: &'b Poured<'b>,
+    map: CopperMap,
+}
+
+impl Bracer<'_> {
+    fn brace_batch(&mut self, router: &mut Router, batch: &[&Span]) {
+        let view = router.view(&[self.net]).router();
+        let found: Vec<_> = batch.par_iter().with_max_len(1).map(|span| self.propose(view, span)).collect();
         let mut changed = Vec::<Rect>::new();
         for (span, (first, work)) in batch.iter().zip(found) {
             router.add_work(work);
             let is_needless = first.as_ref().is_ok_and(Vec::is_empty);
             let ends = span.to.iter().chain([&span.from]).map(|&pad| router.board().pad(pad).position);
-            let laid = first.iter().flatten().flat_map(|copper| <[_; 2]>::from(copper.ends()));
-            let area = Rect::around(ends.chain(laid)).unwrap_or_default();
-            let mut first = (is_needless || !changed.iter().any(|other| other.overlaps(area))).then_some(first);
-            for _ in 0..TRIES {
-                let (laid, work) =
-                    first.take().map_or_else(|| brace_for(router.view(&[net]).router(), &map, span), |laid| (laid, 0));
-                router.add_work(work);
-                match laid {
-                    Ok(copper) => {
-                        changed.extend(copper.iter().map(|copper| copper.shape().bounds().grown(STALE_WITHIN)));
-                        copper.iter().for_each(|copper| map.add(router, copper));
-                        router.add_fittings(net, copper);
-                        break;
-                    }
-                    Err(misfit) => map.refuse(&router.grid().lattice, misfit),
-                }
+            let proposed = first.iter().flatten().flat_map(|copper| <[_; 2]>::from(copper.ends()));
+            let area = Rect::around(ends.chain(proposed)).unwrap_or_default();
+            let is_current = is_needless || !changed.iter().any(|other| other.overlaps(area));
+            let copper = self.copper_that_fits(router, span, is_current.then_some(first));
+            for piece in &copper {
+                changed.push(piece.shape().bounds().grown(STALE_WITHIN));
+                self.map.add(router, piece);
+            }
+            router.add_fittings(self.net, copper);
+        }
+    }
+
+    /// `first` saves the first search.
+    fn copper_that_fits(&mut self, router: &mut Router, span: &Span, mut first: Option<Proposal>) -> Vec<Copper> {
+        for _ in 0..TRIES {
+            let (proposal, work) = match first.take() {
+                Some(proposal) => (proposal, 0),
+                None => self.propose(router.view(&[self.net]).router(), span),
+            };
+            router.add_work(work);
+            match proposal {
+                Ok(copper) => return copper,
+                Err(misfit) => self.map.refuse(&router.grid().lattice, misfit),
             }
         }
+        Vec::new()
+    }
+
+    /// Also returns the work done.
+    fn propose(&self, router: &Router, span: &Span) -> (Proposal, u64) {
+        let room = self.power.room(router, self.net).filter(|_| !router.clock().has_run_out());
+        let Some(room) = room else { return (Ok(Vec::new()), 0) };
+        // What is kept clear for other loops or for the ground gives way to a loop, or to the ground itself.
+        let is_urgent = span.aim == Aim::Short || room.need.is_ground;
+        let room = Room { bars: if is_urgent { Firmness::Strict } else { room.bars }, ..room };
+        let (path, work) = search::better_way(&room, &self.map, span);
+        (path.map_or(Ok(Vec::new()), |path| lay::braces(&room, &self.map, self.poured, &path, span.aim)), work)
     }
 }
 

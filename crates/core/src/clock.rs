@@ -5,7 +5,6 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use crate::instant::Instant;
-use crate::params::Respite;
 
 /// How long work that no result should lack may go on once the time is up.
 const GRACE: Duration = Duration::from_secs(1);
@@ -21,6 +20,15 @@ pub struct Progress {
 }
 
 pub type Listener<'a> = &'a (dyn Fn(Progress) + Sync);
+
+/// How long work may go on in haste after the clock has run out.
+#[derive(Clone, Copy, Debug)]
+pub struct Respite {
+    /// Of the time that is left, if the clock ran out early.
+    pub share: f64,
+    /// On top of that. It is also the most once the time is really up.
+    pub extra: Duration,
+}
 
 struct Granted {
     /// From the start.

@@ -2,8 +2,6 @@
 //!
 //! Prices and surcharges are in the units of [`STEP`]. Work is counted in cells that waves expanded.
 
-use std::time::Duration;
-
 use copperwave_board::Nm;
 
 /// The price of a plain straight step, in which all others are counted.
@@ -12,15 +10,6 @@ pub const DIAGONAL_STEP: u32 = 14;
 
 /// How far inside a fill a track or via must end to count as joined to it.
 pub const FILL_DEPTH: Nm = Nm::from_um(60);
-
-/// How long work may go on in haste after the clock has run out.
-#[derive(Clone, Copy, Debug)]
-pub struct Respite {
-    /// Of the time that is left, if the clock ran out early.
-    pub share: f64,
-    /// On top of that. It is also the most once the time is really up.
-    pub extra: Duration,
-}
 
 /// Running two waves for one connection.
 pub mod wave {
@@ -64,7 +53,7 @@ pub mod plan {
 
     /// The surcharge for a step for each trunk width that does not fit there. A trunk takes a detour of about its own
     /// length to be twice as wide.
-    pub const TRUNK_SURCHARGE: u32 = STEP * 6 / 5;
+    pub const TRUNK_SURCHARGE: u32 = STEP * 8 / 5;
 
     /// The length of track that a via is worth on top if it is under its class's size, or does not go through the board.
     pub const SMALL_VIA_SURCHARGE: Nm = Nm::from_um(8000);
@@ -75,7 +64,7 @@ pub mod plan {
     pub const NECK_LATE: u32 = 16;
 
     /// How far a search may stray from the box round its ends: at first, and after many rip-ups.
-    pub const FIRST_MARGIN: Nm = Nm::from_um(5000);
+    pub const FIRST_MARGIN: Nm = Nm::from_um(3000);
     pub const WIDEST_MARGIN: Nm = Nm::from_um(35_000);
 
     /// Pinned copper is joined no further than this from a loose end.
@@ -89,16 +78,19 @@ pub mod cost {
     /// The surcharge for a step across the direction that the user gave a layer.
     pub const ACROSS_STATED_GRAIN: u32 = 30;
 
+    /// The cells on each side of its companions' tracks in which a net of a bus is not astray. It is under half a block.
+    pub const CORRIDOR_REACH: u16 = 3;
+
     /// The length of track that a via is worth. It is high because fewer vias leave more ways open on every layer.
-    pub const VIA_WORTH: Nm = Nm::from_um(28_000);
+    pub const VIA_WORTH: Nm = Nm::from_um(34_000);
 
     /// Over one, a search is much quicker and its path a little dearer than the best.
     pub const FIRST_HEURISTIC_WEIGHT: f64 = 1.4;
     pub const POLISH_HEURISTIC_WEIGHT: f64 = 1.3;
 
     /// What an overlap costs, in sixteenths of its price: a graze, for which neighbours can make room, and a crossing.
-    pub const FIRST_GRAZE: u32 = 6;
-    pub const CROSSING: u32 = 80;
+    pub const FIRST_GRAZE: u32 = 5;
+    pub const CROSSING: u32 = 108;
 
     /// The most that an overlap costs for a step. It keeps the dearest path within the range of the wave's queue.
     pub const OVERLAP_CAP: u32 = 8000;
@@ -160,6 +152,9 @@ pub mod connect {
     /// How far a search strays before it tries the whole board, where no schedule says otherwise.
     pub const USUAL_MARGIN: Nm = Nm::from_um(10_000);
 
+    /// The share of the gap that is added to the margin of its search.
+    pub const MARGIN_SHARE: f64 = 0.125;
+
     /// A loose piece this near to the box round a gap is likely to lie in the path.
     pub const ON_THE_WAY: Nm = Nm::from_um(1000);
 
@@ -168,6 +163,9 @@ pub mod connect {
 
     /// What each trunk width of a net adds to the heuristic weight.
     pub const WEIGHT_PER_TRUNK: f64 = 0.25;
+
+    /// The share of its steps for which a net of a bus is expected to be astray.
+    pub const ASTRAY_SHARE: f64 = 0.5;
 
     /// How far a link may stray. One that must go further is no better than what the tree would give.
     pub const LINK_MARGIN: Nm = Nm::from_um(3000);
@@ -239,7 +237,7 @@ pub mod negotiate {
 
     /// Nets would take the same free way if they were rerouted side by side, and had conflicts in one square of this size
     /// or their ends this near.
-    pub const NEIGHBOURHOOD: Nm = Nm::from_um(4000);
+    pub const NEIGHBOURHOOD: Nm = Nm::from_um(6000);
 }
 
 /// How a net's terms change as it is ripped up again and again.
@@ -247,7 +245,7 @@ pub mod schedule {
     use super::Nm;
 
     /// The factor by which the price of overlapping rises in a round: at first, and how much more at most.
-    pub const FIRST_GROWTH: f64 = 1.12;
+    pub const FIRST_GROWTH: f64 = 1.18;
     pub const MOST_EXTRA_GROWTH: f64 = 0.3;
 
     /// The share of a via's price that each try takes off at most, and the least that a via is ever worth.
@@ -267,7 +265,7 @@ pub mod schedule {
 
     /// The effort, in cells for each connection, that would add one to the growth, to the via's discount and to the
     /// weight of a try.
-    pub const EFFORT_FOR_GROWTH: f64 = 20_000.0;
+    pub const EFFORT_FOR_GROWTH: f64 = 8000.0;
     pub const EFFORT_FOR_VIA_DISCOUNT: f64 = 160_000.0;
     pub const EFFORT_FOR_WEIGHT: f64 = 200_000.0;
 
@@ -275,8 +273,8 @@ pub mod schedule {
     pub const EFFORT_FOR_NECKS: f64 = 5000.0;
 
     /// In sixteenths of an overlap's price. A graze that neighbours have not made room for by now is unlikely to go.
-    pub const GRAZE_PER_TRY: f64 = 0.5;
-    pub const DEAREST_GRAZE: f64 = 16.0;
+    pub const GRAZE_PER_TRY: f64 = 0.3;
+    pub const DEAREST_GRAZE: f64 = 12.0;
 
     /// What each try adds to the margin of a net's searches. A net with a brief margin uses its full one in the first
     /// tries, and then once in so many.
@@ -412,7 +410,10 @@ pub mod complete {
 
 /// Once the time is up, any way will do that is found quickly.
 pub mod haste {
-    use super::{Duration, Nm, Respite};
+    use std::time::Duration;
+
+    use super::Nm;
+    use crate::clock::Respite;
 
     /// What a via is then worth, and the heuristic weight.
     pub const VIA: Nm = Nm::from_um(2000);
@@ -450,6 +451,11 @@ pub mod strategy {
     /// What is open when the climb ends may add one part in so many to the work, in taking its way from others.
     pub const BARGING_SHARE: u64 = 4;
 
+    /// The surcharges for a step across a layer's grain, and for one away from a net's companions. Tracks that keep to
+    /// both are less in each other's way.
+    pub const FIRST_CROSS_GRAIN: u32 = 3;
+    pub const ASTRAY: u32 = 12;
+
     /// After a restart, the surcharge for a step across the grain, and how many times cheaper vias are. A crowded board
     /// needs orderly layers more than it needs few vias.
     pub const RESTART_CROSS_GRAIN: u32 = 6;
@@ -469,10 +475,6 @@ pub mod polish {
     /// A net with more branches than this is only ever rerouted a branch at a time.
     pub const SMALL_TREE: usize = 7;
 
-    /// The most passes. Another follows only if one in so many nets changed.
-    pub const PASSES: u32 = 2;
-    pub const NETS_PER_CHANGE: usize = 8;
-
     /// How far a new way may stray. Fills are seldom far, and offer a great many cells.
     pub const MARGIN: Nm = Nm::from_um(6000);
     pub const MARGIN_AMONG_FILLS: Nm = Nm::from_um(2500);
@@ -486,7 +488,7 @@ pub mod polish {
 
     /// A branch within this factor of the shortest way, plus so many nanometres, is not worth a search.
     pub const DIRECT_FACTOR: f64 = 1.03;
-    pub const DIRECT_SLACK: f64 = 300_000.0;
+    pub const DIRECT_SLACK: f64 = 600_000.0;
 
     /// Nor is a shorter stub from a pad down to a fill.
     pub const LONGEST_DOG_BONE: Nm = Nm::from_um(1500);

@@ -13,8 +13,8 @@ use crate::negotiate::{Negotiation, Pace, Participant, Terms};
 use crate::net::{Relaxations, Wiring};
 use crate::params::patient;
 use crate::params::strategy::{
-    BARGING_SHARE, CROWDED, IDLE_WORK_EACH, MOST_IDLE_WORK, RESTART_CROSS_GRAIN, RESTART_VIA_DIVISOR,
-    STALLS_BEFORE_PATIENCE, USUAL_FINENESS,
+    ASTRAY, BARGING_SHARE, CROWDED, FIRST_CROSS_GRAIN, IDLE_WORK_EACH, MOST_IDLE_WORK, RESTART_CROSS_GRAIN,
+    RESTART_VIA_DIVISOR, STALLS_BEFORE_PATIENCE, USUAL_FINENESS,
 };
 use crate::state::{Checkpoint, Router};
 
@@ -27,7 +27,7 @@ enum Rung {
     OpenLayers,
     SpareVias,
     ViasInPads,
-    /// Start again, in another order with cheaper vias and a grain to each layer.
+    /// Start again, in another order with cheaper vias and a stronger grain to each layer.
     Restart,
 }
 
@@ -100,7 +100,9 @@ struct Climb<'r, 'a, 'p> {
 /// are played there.
 pub fn climb(router: &mut Router, participants: &mut [&mut dyn Participant], seed: u64, from_draft: bool) {
     let on_offer = Some(Relaxations { neck_down: true, ..Relaxations::default() });
-    let terms = Terms { prices: Prices::FIRST, on_offer, pace: Pace::Quickening };
+    let orderly = Prices { cross_grain: FIRST_CROSS_GRAIN, astray: ASTRAY, ..Prices::FIRST };
+    let prices = if router.process().is_none() { orderly } else { Prices::FIRST };
+    let terms = Terms { prices, on_offer, pace: Pace::Quickening };
     let negotiation = Negotiation::new(router, &order(router, seed), terms);
     let is_large = router.connections() > patient::MOST_CONNECTIONS;
     let may_start_patiently = router.process().is_none() && !is_large;

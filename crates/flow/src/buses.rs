@@ -1,27 +1,40 @@
-//! Draws the nets of each bus together into a bundle at one pitch.
+//! Has the nets of each bus travel together, and then draws them into a bundle at one pitch.
 
 use std::collections::BTreeMap;
 
 use copperwave_board::{NetId, Nm, Track};
 use copperwave_circuit::{Group, Intent};
+use copperwave_core::net::Plan;
 use copperwave_core::optimise::tidy::{self, Bundle};
 use copperwave_core::params::tidy::{COMFORT, SHORTEST_LANE};
 use copperwave_core::state::Router;
 use copperwave_geometry::heading;
 use rayon::prelude::*;
 
+/// A net keeps company with so many on each side of it in its bus. The ends of a wide bus often part ways.
+const COMPANIONS: usize = 3;
+
 /// As in [`Bundle`]. With a greater worth, nets would jog for a few millimetres beside a neighbour.
-const WORTH: f64 = 0.4;
-const DETOUR: f64 = 0.3;
+const WORTH: f64 = 1.0;
+const DETOUR: f64 = 0.5;
 
 /// A net that has moved opens new lanes for those that came before it.
-const SWEEPS: usize = 2;
+const SWEEPS: usize = 3;
 
 /// A bus keeps a gap up to each of these if such a share of its length has it. The wider is that between header pins.
 const KEPT_GAPS: [(Nm, f64); 2] = [(Nm::from_um(1000), 0.25), (Nm::from_um(2500), 0.5)];
 
 /// Gaps that differ by less are alike.
 const SAME_GAP: Nm = Nm::from_um(10);
+
+pub fn adapt(intent: &Intent, plan: &mut Plan) {
+    for Group { nets, .. } in &intent.buses {
+        for (rank, &net) in nets.iter().enumerate() {
+            let (before, after) = (nets[..rank].iter().rev(), nets[rank + 1..].iter());
+            plan.net_mut(net).companions = before.take(COMPANIONS).chain(after.take(COMPANIONS)).copied().collect();
+        }
+    }
+}
 
 pub fn comb(router: &mut Router, intent: &Intent) {
     // Nets that may need meanders must keep the room round them.

@@ -22,7 +22,7 @@ use crate::planes::Zoning;
 use crate::power::Power;
 use crate::reserves::Reserves;
 use crate::stages::{self, Filled, Jobs};
-use crate::{compromises, conform, diagnose, etch, forks, layer_wishes, pairs, retry, vias};
+use crate::{buses, compromises, conform, diagnose, etch, forks, layer_wishes, pairs, retry, vias};
 
 /// Routes a board on the current rayon pool. Whatever it returns is legal; what it could not join is listed.
 pub fn route(board: &Board, settings: &Settings) -> Result<Outcome, RouteError> {
@@ -58,6 +58,7 @@ fn run(board: &Board, settings: &Settings, etch: Option<Etch>, couples: bool) ->
     if drafts {
         vias::adapt(board, &mut plan, settings.via_kinds);
         lines.adapt(&mut plan, settings.given_widths);
+        buses::adapt(intent, &mut plan);
         pairs::adapt(board, intent, &mut plan);
         layer_wishes::adapt(board, settings.layer_wishes, &zoning, &mut plan);
     }

@@ -11,6 +11,12 @@ pub const BLOCK: usize = 8;
 /// Something for each column of a block, from the left. The lanes of a vector are its rows, from the top.
 pub type Columns<T> = [T; BLOCK];
 
+/// The index at which the block starts that holds a cell.
+#[inline(always)]
+pub fn first_in_block(index: usize) -> usize {
+    index - index % BLOCK - index / SIDE % BLOCK * SIDE
+}
+
 /// The cells of one row of the block that starts at the index `first`.
 #[inline(always)]
 fn row_of<T>(tile: &[T; TILE], first: usize, row: usize) -> &[T; BLOCK] {

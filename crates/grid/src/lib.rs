@@ -18,7 +18,7 @@ mod size;
 mod slab;
 mod stamp;
 
-pub use block::{BLOCK, Columns, block_of};
+pub use block::{BLOCK, Columns, block_of, first_in_block};
 pub use cell::{Cell, CellColumn, Claimant, PadContact};
 pub use contacts::Contact;
 pub use costs::{CostMap, Toll, TollPrices};

@@ -18,7 +18,7 @@ use search::Way;
 use spot::{Spot, spots, without_sense_links};
 use stock::{Standing, Stock};
 
-use crate::cost::{NetField, Prices, moves};
+use crate::cost::{Corridor, NetField, Prices, moves};
 use crate::net::{Graph, LooseEnds, NetPlan, PieceId, Pieces, TerminalId, Wiring};
 use crate::params::connect::USUAL_MARGIN;
 use crate::state::{Attempt, Router, View};
@@ -115,6 +115,8 @@ fn with_grower(
         debug_assert!(!plan.wanted, "the grid lacks a map for {:?}", plan.net);
         return Attempt { missing: plan.missing(&wiring), wiring: wiring.sorted(), work: 0 };
     };
+    let company = plan.companions.iter().flat_map(|&net| router.wiring(net).tracks());
+    let field = field.along(Corridor::beside(&router.grid().lattice, company, prices.astray));
     let moves = moves(router.grid(), plan, relaxations, prices);
     let pieces = Graph::new(&wiring).pieces(plan.terminals.len());
     let (stock, forks) = (Stock::new(spots(plan, &wiring, &pieces, bounds), &pieces), Vec::new());

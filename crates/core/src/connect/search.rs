@@ -8,7 +8,9 @@ use super::spot::{Member, Spot};
 use super::{Access, Grower, Standing};
 use crate::cost::NetField;
 use crate::net::is_pinned;
-use crate::params::connect::{ON_THE_WAY, SHARED_LINK_SHARE, SHORT_HAUL, STEEP_TOLL, WEIGHT_PER_TRUNK};
+use crate::params::connect::{
+    ASTRAY_SHARE, MARGIN_SHARE, ON_THE_WAY, SHARED_LINK_SHARE, SHORT_HAUL, STEEP_TOLL, WEIGHT_PER_TRUNK,
+};
 use crate::params::{DIAGONAL_STEP, FILL_DEPTH, STEP};
 use crate::process::Request;
 use crate::wave::{Ends, Heuristic, Path, Port, Search};
@@ -33,7 +35,7 @@ impl Grower<'_> {
     pub(super) fn way_to(&self, spot: &Spot) -> (Option<Way>, u64) {
         let near = match self.bounds.focus {
             Some(focus) => focus.grown(self.bounds.margin),
-            None => spot.corridor().grown(self.bounds.margin + Nm::round(spot.nearest.0 / 5.0)),
+            None => spot.corridor().grown(self.bounds.margin + Nm::round(spot.nearest.0 * MARGIN_SHARE)),
         };
         let everywhere = (self.bounds.limit.is_none() && self.bounds.focus.is_none())
             .then(|| self.router.board().bounds().grown(self.bounds.margin));
@@ -104,7 +106,8 @@ impl Grower<'_> {
         }
         // A trunk's steps cost more than others wherever it is squeezed, which the estimate should expect.
         let squeezes = if self.bounds.limit.is_none() { self.plan.trunks.len() as f64 } else { 0.0 };
-        let weight = self.prices.heuristic_weight + squeezes * WEIGHT_PER_TRUNK;
+        let astray = f64::from(self.field.corridor().astray()) / f64::from(STEP);
+        let weight = self.prices.heuristic_weight + squeezes * WEIGHT_PER_TRUNK + astray * ASTRAY_SHARE;
         let heuristic = |at: Point, layers: LayerSet| Heuristic {
             cells: lattice.window(self.bounds.focus.map_or(Rect::spanning(at, at), |_| area)),
             layers: if self.bounds.focus.is_some() { self.moves.layers } else { layers },

@@ -38,6 +38,20 @@ fn a_third_pad_joins_the_track_between_the_other_two() {
 }
 
 #[test]
+fn a_net_passes_a_wall_on_the_side_of_its_companion() {
+    for (ends, side) in [(9.0, 6.0), (11.0, 14.0)] {
+        let nets = [pads("A", &[(4.0, 10.0), (16.0, 10.0)]), pads("B", &[(2.0, ends), (18.0, ends)])];
+        let board = board(&[nets.concat(), wall((9.0, 7.0), (11.0, 13.0))]);
+        let [a, b] = ["A", "B"].map(|name| net(&board, name));
+        let mut router = router_with(&board, None, |plan| plan.net_mut(a).companions = vec![b]);
+        draw(&mut router, b, &[(2.0, ends), (7.0, side), (13.0, side), (18.0, ends)]);
+        join(&mut router, a, Prices { astray: crate::params::strategy::ASTRAY, ..Prices::FIRST });
+        let is_on_its_side = |y: i64| (Nm(y).mm() - side).abs() < 2.0;
+        assert!(is_finished(&router) && router.wiring(a).tracks().any(|track| is_on_its_side(track.start.y)), "{side}");
+    }
+}
+
+#[test]
 fn a_wall_is_passed_by_vias_unless_the_other_layer_is_closed() {
     let (board, a) = walled(0.0);
     let mut router = router_with(&board, None, |plan| plan.net_mut(a).closed_layers = LayerSet::only(BACK));

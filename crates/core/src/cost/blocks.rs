@@ -42,6 +42,7 @@ impl BlockField for NetField<'_> {
         let [tolls, history] = self.costs.block(first, &self.tolls);
         let overlap = history.map(|history| self.overlap_prices(history));
         let necks = self.necks.iter().map(|&(cells, _, surcharge)| (cells, surcharge));
+        let astray = self.corridor.surcharge(first);
         for (cells, surcharge) in [(self.full, 0)].into_iter().chain(necks) {
             let (cells, mut hindrances) = (cells.block(first), u16x8::ZERO);
             let (mut prices, mut bars) = ([u16x8::ZERO; BLOCK], [u16x8::ZERO; BLOCK]);
@@ -51,7 +52,7 @@ impl BlockField for NetField<'_> {
                 bars[column] = cells[column].bars();
                 hindrances |= own | bars[column];
                 prices[column] =
-                    own.saturating_add(lanes(surcharge)).saturating_add(worn).saturating_add(tolls[column]);
+                    own.saturating_add(lanes(surcharge + astray)).saturating_add(worn).saturating_add(tolls[column]);
             }
             offer(&prices, &bars);
             // Surcharges rise from each width to the next.

@@ -1,6 +1,7 @@
 //! What each cell and each move costs one net.
 
 mod blocks;
+mod corridor;
 
 use std::hint::select_unpredictable;
 
@@ -8,6 +9,7 @@ use copperwave_board::{LayerId, LayerSet, Nm, ViaKind};
 use copperwave_grid::{Cell, Cells, Claimant, CostMap, Grid, Lattice, Profile, TILE, TollPrices, ViaType};
 use copperwave_layout::Layout;
 
+pub use self::corridor::Corridor;
 use crate::net::{Grain, NetPlan, Relaxations};
 use crate::params::cost::{
     ACROSS_STATED_GRAIN, BENDS, CROSSING, FIRST_GRAZE, FIRST_HEURISTIC_WEIGHT, HISTORY_PER_SURCHARGE, MICRO_VIA_IN_PAD,
@@ -30,6 +32,8 @@ pub struct Prices {
     pub cross_grain: u32,
     /// Whether the front's grain runs up and down rather than across.
     pub front_upright: bool,
+    /// The surcharge for a step away from the net's [companions](NetPlan::companions).
+    pub astray: u32,
     /// How hard the wave is drawn to its target: over one it is quicker and less thorough.
     pub heuristic_weight: f64,
     /// The most times the usual price that a step costs for its layer.
@@ -45,6 +49,7 @@ impl Prices {
         via: VIA_WORTH,
         cross_grain: 0,
         front_upright: false,
+        astray: 0,
         heuristic_weight: FIRST_HEURISTIC_WEIGHT,
         dearest_layer: f64::INFINITY,
     };
@@ -100,6 +105,7 @@ pub struct NetField<'a> {
     tolls: TollPrices,
     claimant: Claimant,
     overlap: Overlap,
+    corridor: Corridor,
 }
 
 impl<'a> NetField<'a> {
@@ -142,7 +148,16 @@ impl<'a> NetField<'a> {
             tolls: grid.costs.tolls(plan.net),
             claimant: Claimant::new(plan.net),
             overlap: Overlap::new(prices),
+            corridor: Corridor::default(),
         })
+    }
+
+    pub fn along(self, corridor: Corridor) -> Self {
+        Self { corridor, ..self }
+    }
+
+    pub fn corridor(&self) -> &Corridor {
+        &self.corridor
     }
 
     /// The same without its greatest width.
@@ -230,7 +245,7 @@ impl Field for NetField<'_> {
                 }
                 price = price.min(self.price(cells.at(index), heading, overlap) + surcharge);
             }
-            price + history / HISTORY_PER_SURCHARGE + u32::from(self.tolls[toll])
+            price + history / HISTORY_PER_SURCHARGE + u32::from(self.tolls[toll]) + self.corridor.surcharge(index)
         }
     }
 

@@ -91,13 +91,13 @@ impl Negotiation {
         Self { overlap: DEAREST_OVERLAP, ..self }
     }
 
-    /// Plays the rounds in which overlaps are cheap, granting no last resorts: the grid may be what is to blame.
+    /// Plays the rounds in which overlaps grow dearer, granting no last resorts: the grid may be what is to blame.
     /// Returns whether that finished the board.
     pub fn draft(&mut self, router: &mut Router, participants: &mut [&mut dyn Participant]) -> bool {
         let offer = self.terms.on_offer.take();
         let (mut conflicts, mut unfinished) = (ConflictGraph::of(router, &[]), router.routed_nets());
         router.clock().report("drafting", self.round, router.missing());
-        while self.overlap < EARNEST_OVERLAP
+        while self.overlap < DEAREST_OVERLAP
             && (!conflicts.is_empty() || !unfinished.is_empty())
             && !router.clock().has_run_out()
         {

@@ -138,6 +138,8 @@ pub struct NetPlan {
     /// Whether other copper will take over from most of its tracks. Such a net has little say in the choice of the
     /// grid, and is the first to be given up in a conflict.
     pub is_provisional: bool,
+    /// Those of its bus that it likes to run beside.
+    pub companions: Vec<NetId>,
 }
 
 #[derive(Clone, Debug)]
@@ -323,6 +325,7 @@ impl Plan {
                 holds_its_way: false,
                 margin: SearchMargin { first: FIRST_MARGIN, widest: WIDEST_MARGIN, brief: None },
                 is_provisional: false,
+                companions: Vec::new(),
             })
         };
         Self {

@@ -15,7 +15,7 @@ use crate::params::STEP;
 use crate::params::connect::{MANY_SPOTS, SHORT_HAUL};
 use crate::params::polish::{
     CROWDED_VIA, DIRECT_FACTOR, DIRECT_SLACK, LONGEST_DOG_BONE, MARGIN, MARGIN_AMONG_FILLS, MOST_AT_ONCE,
-    MOST_COPPER_VISITS, NECK_FACTOR, NETS_PER_CHANGE, PASSES, RIP_UPS_PER_TWO, SEGMENT, SMALL_TREE, WORTHWHILE,
+    MOST_COPPER_VISITS, NECK_FACTOR, RIP_UPS_PER_TWO, SEGMENT, SMALL_TREE, WORTHWHILE,
 };
 use crate::state::{Router, View};
 
@@ -31,18 +31,8 @@ struct RipUp {
 
 pub fn polish(router: &mut Router, nets: &[NetId]) {
     router.fade_history(0);
-    let mut nets = nets.to_vec();
-    for pass in 0..PASSES {
-        router.clock().report("polishing", pass + 1, router.missing());
-        let changed = improve_by_search(router, &nets, polish_net);
-        // A net that moved leaves room to others; when few did, another pass would not pay.
-        if changed.len() * NETS_PER_CHANGE < nets.len() {
-            break;
-        }
-        // What a second look finds is mostly a way with fewer vias, which counts for little in a trunk.
-        nets.retain(|&net| router.plan().net(net).trunks.is_empty() && router.wiring(net).via_count() > 0);
-        nets.reverse();
-    }
+    router.clock().report("polishing", 1, router.missing());
+    improve_by_search(router, nets, polish_net);
 }
 
 /// What copper costs, in nanometres of plain track.

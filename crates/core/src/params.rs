@@ -67,6 +67,9 @@ pub mod plan {
     pub const FIRST_MARGIN: Nm = Nm::from_um(3000);
     pub const WIDEST_MARGIN: Nm = Nm::from_um(35_000);
 
+    /// A pinned via that is more tracks from its pad goes once nothing leads on from it.
+    pub const MOST_TRACKS_OF_DOG_BONE: u32 = 4;
+
     /// Pinned copper is joined no further than this from a loose end.
     pub const LOOSE_END_REACH: Nm = Nm::from_um(600);
 }

@@ -241,6 +241,7 @@ fn a_layer_takes_the_direction_and_the_price_that_it_is_given() {
     };
     assert_eq!(layers("layer.\"F.Cu\".direction = \"horizontal\"\nlayer.\"B.Cu\".direction = \"vertical\"\n"), [0, 1]);
     assert_eq!(layers("layer.\"*\".direction = \"horizontal\"\nlayer.\"F.Cu\".direction = \"vertical\"\n"), [1, 0]);
+    assert_eq!(layers("layer.\"F.Cu\".direction = \"vertical\"\n"), [1, 0]);
     assert_eq!(layers("layer.\"F.Cu\".price = 2\n"), [1, 1]);
     assert_eq!(layers("layer.\"B.Cu\".price = 1.5\n"), [0, 0]);
     folder.write("copperwave.toml", "layer.\"B.Cu\".price = 0\n");

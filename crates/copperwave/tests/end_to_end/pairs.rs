@@ -60,6 +60,16 @@ fn usb_c_is_coupled_on_both_sides_of_its_series_resistors() {
 }
 
 #[test]
+fn a_pair_whose_far_pads_lie_well_apart_is_still_made_equally_long() {
+    let ends = [((1.3, 6.0), "D+"), ((1.3, 6.8), "D-"), ((38.7, 6.0), "D+"), ((33.0, 10.0), "D-")];
+    let parts: String = ends.into_iter().enumerate().map(|(index, (at, net))| part(index, at, FRONT, net)).collect();
+    let folder = Folder::new();
+    folder.write("board.kicad_pcb", bare_board((40.0, 20.0), &parts));
+    let pair = &routed_pairs(&folder, "--pair D+,D-")[0];
+    assert!(pair["skew_mm"].as_f64() < Some(0.3), "{pair}");
+}
+
+#[test]
 fn a_long_branch_on_one_net_is_not_made_up_for_on_the_way_of_the_other() {
     let taps = part(4, (37.0, 2.0), FRONT, "D+") + &part(5, (38.7, 15.2), FRONT, "D-");
     let pair = &routed_pairs(&link(["D+", "D-"], ["D+", "D-"], FRONT, &taps), "--pair D+,D-")[0];

@@ -107,7 +107,8 @@ impl Grower<'_> {
         // A trunk's steps cost more than others wherever it is squeezed, which the estimate should expect.
         let squeezes = if self.bounds.limit.is_none() { self.plan.trunks.len() as f64 } else { 0.0 };
         let astray = f64::from(self.field.corridor().astray()) / f64::from(STEP);
-        let weight = self.prices.heuristic_weight + squeezes * WEIGHT_PER_TRUNK + astray * ASTRAY_SHARE;
+        let weight =
+            self.prices.heuristic_weight * self.prices.urgency + squeezes * WEIGHT_PER_TRUNK + astray * ASTRAY_SHARE;
         let heuristic = |at: Point, layers: LayerSet| Heuristic {
             cells: lattice.window(self.bounds.focus.map_or(Rect::spanning(at, at), |_| area)),
             layers: if self.bounds.focus.is_some() { self.moves.layers } else { layers },

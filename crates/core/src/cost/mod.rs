@@ -34,6 +34,8 @@ pub struct Prices {
     pub front_upright: bool,
     /// The surcharge for a step away from the net's [companions](NetPlan::companions).
     pub astray: u32,
+    /// How many times the usual price its steps and vias cost, beside which overlaps and their history count for less.
+    pub urgency: f64,
     /// How hard the wave is drawn to its target: over one it is quicker and less thorough.
     pub heuristic_weight: f64,
     /// The most times the usual price that a step costs for its layer.
@@ -50,6 +52,7 @@ impl Prices {
         cross_grain: 0,
         front_upright: false,
         astray: 0,
+        urgency: 1.0,
         heuristic_weight: FIRST_HEURISTIC_WEIGHT,
         dearest_layer: f64::INFINITY,
     };
@@ -274,7 +277,7 @@ pub fn via_worth(net: &NetPlan, prices: &Prices) -> Nm {
 }
 
 fn via_price(grid: &Grid, net: &NetPlan, prices: &Prices) -> u32 {
-    price_of(&grid.lattice, via_worth(net, prices))
+    price_of(&grid.lattice, Nm::round(via_worth(net, prices).f64() * prices.urgency))
 }
 
 /// That of a length of plain track.
@@ -294,7 +297,7 @@ pub fn moves(grid: &Grid, net: &NetPlan, relaxations: Relaxations, prices: &Pric
         let (along, across) = (STEP, STEP + grain);
         let (level, plumb) = if upright { (across, along) } else { (along, across) };
         let diagonal = DIAGONAL_STEP + (grain * 2).div_ceil(3);
-        let factor = layer.price_factor.min(prices.dearest_layer);
+        let factor = layer.price_factor.min(prices.dearest_layer) * prices.urgency;
         std::array::from_fn(|direction| (f64::from([level, diagonal, plumb, diagonal][direction % 4]) * factor) as u32)
     });
     Moves {

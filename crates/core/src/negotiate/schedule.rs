@@ -84,6 +84,7 @@ pub fn prices(router: &Router, net: NetId, base: Prices, pace: Pace) -> Prices {
     Prices {
         via: Nm::round(base.via.f64() / (1.0 + discount)).max(CHEAPEST_VIA),
         graze,
+        urgency: router.plan().net(net).urgency,
         heuristic_weight: (base.heuristic_weight + haste + EXTRA_WEIGHT).min(MOST_HEURISTIC_WEIGHT),
         ..base
     }

@@ -1,8 +1,11 @@
+use copperwave_board::LayerSet;
+
 use super::*;
 use crate::complete::fill_in;
 use crate::net::{Plan, Wiring, is_pinned, pinned};
 use crate::workbench::{
-    FRONT, WIDTH, board, contested_gap, crossroads, draw, front_router, is_finished, lay, line, pads, router_with, wall,
+    FRONT, WIDTH, board, contested_gap, crossroads, draw, front_router, is_finished, lay, length, line, pads,
+    router_with, wall,
 };
 
 const TERMS: Terms = Terms { prices: Prices::FIRST, on_offer: None, pace: Pace::Quickening };
@@ -15,6 +18,16 @@ fn a_net_gives_up_the_gap_that_another_cannot_do_without() {
     assert_eq!(router.missing(), 1, "routing in turn is not enough");
     assert_eq!(Negotiation::new(&router, &nets, TERMS).run(&mut router, &mut []), 0);
     assert!(is_finished(&router) && router.net(nets[0]).tries > 0);
+}
+
+#[test]
+fn an_urgent_net_leaves_the_detour_to_the_other() {
+    let (board, nets) = crossroads();
+    for urgent in nets {
+        let mut router = router_with(&board, Some(LayerSet::only(FRONT)), |plan| plan.net_mut(urgent).urgency = 6.0);
+        assert_eq!(Negotiation::new(&router, &nets, TERMS).run(&mut router, &mut []), 0);
+        assert_eq!(nets.map(|net| length(router.wiring(net)) < 12.5), nets.map(|net| net == urgent));
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use typed_index_collections::TiVec;
 
 use crate::net::{Tie, Wiring, is_pinned};
+use crate::params::plan::MOST_TRACKS_OF_DOG_BONE;
 
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident) => {
@@ -162,11 +163,20 @@ impl<'w> Graph<'w> {
         if vertex == one { other } else { one }
     }
 
-    /// A pinned via at the end of one pinned track from a terminal. It keeps its place while the rest comes and goes.
+    /// A pinned via at the end of a few pinned tracks from a terminal. It keeps its place while the rest comes and goes.
     fn is_dog_bone(&self, index: VertexId) -> bool {
-        let (vertex, is_held) = (&self.vertices[index], |copper: usize| is_pinned(self.wiring.copper[copper].item()));
-        let is_tied = |&track: &usize| is_held(track) && !self.vertices[self.far_end(track, index)].ties.is_empty();
-        vertex.via.is_some_and(is_held) && vertex.tracks.iter().any(is_tied)
+        self.vertices[index].via.is_some_and(|via| is_pinned(self.wiring.copper[via].item()))
+            && self.is_near_terminal(index, None, MOST_TRACKS_OF_DOG_BONE)
+    }
+
+    /// By at most so many pinned tracks on one layer, other than the one that led here.
+    fn is_near_terminal(&self, index: VertexId, came_by: Option<usize>, tracks: u32) -> bool {
+        let is_way = |&&track: &&usize| Some(track) != came_by && is_pinned(self.wiring.copper[track].item());
+        self.vertices[index].tracks.iter().filter(is_way).any(|&track| {
+            let far = self.far_end(track, index);
+            let leads_on = tracks > 1 && self.vertices[far].via.is_none();
+            !self.vertices[far].ties.is_empty() || (leads_on && self.is_near_terminal(far, Some(track), tracks - 1))
+        })
     }
 
     /// Takes out tracks with a loose end, vias that join under two layers, and ties that hold nothing. Dog-bones stay.

@@ -134,6 +134,9 @@ pub struct NetPlan {
     pub precedence: u8,
     /// Whether it stays put for a while when only provisional nets are in its way, since a detour would outlast them.
     pub holds_its_way: bool,
+    /// As in [`Prices`](crate::cost::Prices), while it negotiates on any but patient terms. Over one, it keeps to a short way
+    /// and leaves the detours to others.
+    pub urgency: f64,
     pub margin: SearchMargin,
     /// Whether other copper will take over from most of its tracks. Such a net has little say in the choice of the
     /// grid, and is the first to be given up in a conflict.
@@ -323,6 +326,7 @@ impl Plan {
                 rank: 0,
                 precedence: 0,
                 holds_its_way: false,
+                urgency: 1.0,
                 margin: SearchMargin { first: FIRST_MARGIN, widest: WIDEST_MARGIN, brief: None },
                 is_provisional: false,
                 companions: Vec::new(),

@@ -40,6 +40,13 @@ fn ripping_up_a_track_takes_its_branch_and_mends_the_fork() {
 }
 
 #[test]
+fn a_pinned_via_stays_with_the_bent_track_from_its_pad() {
+    let mut bone = wiring(&[&[(0.0, 0.0), (1.0, 0.0), (1.5, 0.5)]], &[(0.0, 0.0)]);
+    bone.copper.push(via(&board(&[pads("A", &[(1.0, 1.0)])]), NET, (1.5, 0.5)));
+    assert_eq!([true, false].map(|is_held| bone.repinned(|_, _| is_held).copper.len()), [3, 0]);
+}
+
+#[test]
 fn normalising_drops_stubs_and_idle_vias_and_merges_straight_tracks() {
     let ends = [(0.0, 0.0), (9.0, 0.0)];
     let mut untidy = wiring(&[&[(9.0, 0.0), (3.0, 0.0), (0.0, 0.0)], &[(3.0, 0.0), (3.0, 2.0), (4.0, 3.0)]], &ends);

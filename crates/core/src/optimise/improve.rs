@@ -23,15 +23,11 @@ pub fn improve(
 }
 
 /// As [`improve`], for a pass that searches, and so needs the grid to keep up.
-pub fn improve_by_search(
-    router: &mut Router,
-    nets: &[NetId],
-    pass: impl Fn(View, NetId) -> Proposal + Sync,
-) -> Vec<NetId> {
+pub fn improve_by_search(router: &mut Router, nets: &[NetId], pass: impl Fn(View, NetId) -> Proposal + Sync) {
     in_batches(router, nets, |router, batch| {
         let view = router.view(batch);
         batch.par_iter().with_max_len(1).map(|&net| pass(view, net)).collect()
-    })
+    });
 }
 
 fn in_batches(

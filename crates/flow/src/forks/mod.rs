@@ -2,7 +2,7 @@
 
 mod stubs;
 
-use copperwave_board::rules::{Constraint, Item};
+use copperwave_board::rules::{Constraint, Item, Place};
 use copperwave_board::{Copper, Fill, LayerSet, NetId, Nm, Point, Rect, Shape, Track};
 use copperwave_geometry::{heading, is_between};
 use copperwave_layout::{FillIndex, Layout, Owner, Role};
@@ -28,6 +28,9 @@ const SHORTEST: Nm = Nm::from_um(2);
 
 /// A leg this short has no room for a step, and is drawn into a point.
 const SLIVER: Nm = Nm::from_um(60);
+
+/// So is one that is this many times as wide as it is long.
+const WIDTHS_PER_SLIVER: i64 = 16;
 
 /// Each change leaves forks of its own to look at, but not for ever.
 const ROUNDS: usize = 4;
@@ -136,7 +139,8 @@ impl Sheet<'_> {
             self.merge(long, short);
             return true;
         }
-        if free.iter().any(|&(leg, _)| leg.track.length() < SLIVER && self.collapse(leg)) {
+        let is_sliver = |leg: Leg| leg.track.length() < SLIVER.max(leg.track.width / WIDTHS_PER_SLIVER);
+        if free.iter().any(|&(leg, _)| is_sliver(leg) && self.collapse(leg)) {
             return true;
         }
         // The leg that runs on through the fork, or else the wider, stays as it is.
@@ -158,14 +162,11 @@ impl Sheet<'_> {
     /// Takes out a leg, and has all tracks at one of its ends start at the other. Returns whether they could.
     fn collapse(&mut self, sliver: Leg) -> bool {
         let Track { start, end, .. } = sliver.track;
-        // A neighbour may be about to move as far towards it.
-        let with_slack = |track: Track| Track { width: track.width + sliver.track.length() * 2, ..track };
         [(end, start), (start, end)].into_iter().any(|(from, to)| {
             let others = self.legs().filter(|leg| leg.track.start == from && leg.index != sliver.index);
-            let moved: Vec<_> = others.map(|leg| Leg { track: Track { start: to, ..leg.track }, ..leg }).collect();
-            let fits = !moved.is_empty()
-                && !self.is_covered(from)
-                && moved.iter().all(|leg| self.has_room_for(with_slack(leg.track)));
+            let moved = others.map(|leg| Some(Leg { track: self.started_at(leg.track, to)?, ..leg }));
+            let moved: Vec<_> = moved.collect::<Option<_>>().unwrap_or_default();
+            let fits = !moved.is_empty() && !self.is_covered(from);
             if fits {
                 moved.iter().for_each(|leg| self.tracks[leg.index] = leg.track);
                 self.tracks.retain(|track| {
@@ -174,6 +175,20 @@ impl Sheet<'_> {
             }
             fits
         })
+    }
+
+    /// A track with its start moved a little. Without room for that, a wide one narrows until it lies within its old copper.
+    fn started_at(&self, track: Track, start: Point) -> Option<Track> {
+        let (board, slack) = (self.layout.board(), Nm::round(track.start.distance(start)) * 2);
+        let with_width = |width: Nm| Track { start, width, ..track };
+        // A neighbour may be about to move as far towards it.
+        if self.has_room_for(with_width(track.width + slack)) {
+            return Some(with_width(track.width));
+        }
+        let narrowed = with_width(track.width - slack);
+        let least = board.track_widths(track.net?, track.layer).preferred.max(track.width * 6 / 7);
+        let is_allowed = || board.objections(&Copper::Track(narrowed), Place::Actual).next().is_none();
+        (narrowed.width >= least && is_allowed() && self.has_room_for(narrowed)).then_some(narrowed)
     }
 
     /// Has `branch` leave `stem` at a right angle, a little further on. Returns whether that could be done.
@@ -336,6 +351,23 @@ mod tests {
     fn a_sliver_at_a_fork_is_drawn_into_a_point() {
         let lines = blunted(200, &[[(0.0, 0.0), (0.01, 0.0)], [(0.01, 0.0), (0.01, -2.0)], [(0.0, 0.0), (2.0, 2.0)]]);
         assert_eq!(lines.len(), 2, "{lines:?}");
+    }
+
+    #[test]
+    fn a_wide_track_with_no_room_to_spare_narrows_to_lose_a_sliver() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/pogo.kicad_pcb");
+        let board = Board { pads: Vec::new(), ..copperwave_import::load(path.as_ref()).unwrap().board };
+        let (mut layout, place) = (Layout::new(&board), |x, y| board.bounds().centre() + Point::from_mm(x, y));
+        let track = |net, from, to| Track::straight(NetId(net), LayerId(0), from, to, Nm::from_um(1000));
+        let pitch = 1.0 + board.class_of(Some(NetId(0))).clearance.mm();
+        for y in [-pitch - 0.001, pitch + 0.026] {
+            layout.add(Copper::Track(track(1, place(-3.0, y), place(3.0, y))));
+        }
+        let (tip, heel) = (place(0.0, 0.025), place(-0.025, 0.0));
+        let mut tracks = vec![track(0, place(-2.0, 0.025), tip), track(0, tip, heel), track(0, heel, place(2.0, 0.0))];
+        blunt(&layout, &[], &mut tracks);
+        let is_fine = |track: &Track| track.width > Nm::from_um(900) && layout.is_clear(&Copper::Track(*track));
+        assert!(tracks.len() == 2 && tracks.iter().all(is_fine), "{tracks:?}");
     }
 
     #[test]

@@ -69,17 +69,17 @@ pub fn match_lengths(
     }
 }
 
-/// By delay. Where a branch or the two ways round of a plug leave some play, that goes to making the nets equally long.
+/// By delay, and then the branches by length. The two ways round of a plug leave some play, which goes to making the nets
+/// equally long.
 fn deskew(router: &mut Router, pair: &Pair, neighbours: Neighbours) {
-    let (board, ways) = (router.board(), ways(router.layout(), pair));
-    let lags = ways.iter().map(|[first, second]| second.delay - first.delay);
-    let (Some(least), Some(most)) = (lags.clone().min(), lags.max()) else { return };
+    let (board, ways, is_symmetric) = (router.board(), ways(router.layout(), pair), is_symmetric(router, pair));
     let (plain, slowness) = (Slowness::plain(board), board.slowness(pair.nets[0]));
     let as_delay = |length: Nm| Nm::round(length.f64() * slowness.tracks[0]);
     let shortfall = |router: &Router| {
         let [first, second] = pair.nets.map(|net| track_length(router.layout(), net, &plain));
         second - first
     };
+    // Without two stations no way is known, and all tracks count as branches.
     let [mut common, mut branches] = [[Vec::new(), Vec::new()], [Vec::new(), Vec::new()]];
     for half in 0..2 {
         for track in router.wiring(pair.nets[half]).tracks() {
@@ -91,14 +91,16 @@ fn deskew(router: &mut Router, pair: &Pair, neighbours: Neighbours) {
         }
     }
     let [one, other] = branches.each_ref().map(|tracks| tracks.iter().map(Track::length).sum::<Nm>());
-    let (is_symmetric, mut lag) = (is_symmetric(router, pair), (least + most) / 2);
-    let leads_on = is_symmetric && one.min(other) > LONG_BRANCH;
-    if is_symmetric && !leads_on && (ways.len() > 1 || one.max(other) >= SHORTEST_BRANCH) {
-        let play = (as_delay(TOLERABLE_SKEW) - (most - least) / 2).max(as_delay(HARMLESS_SKEW));
-        lag = as_delay(shortfall(router)).clamp(lag - play, lag + play);
+    let lags = ways.iter().map(|[first, second]| second.delay - first.delay);
+    if let (Some(least), Some(most)) = (lags.clone().min(), lags.max()) {
+        let mut lag = (least + most) / 2;
+        if is_symmetric && ways.len() > 1 && one.min(other) <= LONG_BRANCH {
+            let play = (as_delay(TOLERABLE_SKEW) - (most - least) / 2).max(as_delay(HARMLESS_SKEW));
+            lag = as_delay(shortfall(router)).clamp(lag - play, lag + play);
+        }
+        make_up(router, pair, lag, &slowness, &common, neighbours);
     }
-    make_up(router, pair, lag, &slowness, &common, neighbours);
-    if leads_on {
+    if is_symmetric && one.max(other) >= SHORTEST_BRANCH {
         make_up(router, pair, shortfall(router), &plain, &branches, neighbours);
     }
 }

@@ -27,7 +27,7 @@ use copperwave_board::rules::{Constraint, LengthRule};
 use copperwave_board::{Board, LayerId, LayerSet, NetId, Nm};
 use copperwave_circuit::{Intent, Matched};
 use copperwave_core::negotiate::Participant;
-use copperwave_core::net::Plan;
+use copperwave_core::net::{NetPlan, Plan};
 use copperwave_core::optimise::tidy::{self, Bundle};
 use copperwave_core::state::Router;
 use rayon::prelude::*;
@@ -44,10 +44,18 @@ pub use way::spread_of;
 const REFERENCE_SHARE: f64 = 0.5;
 
 /// The length of track that a matched net's via is worth. A detour would have to be made up on all the others.
-const MATCHED_VIA: Nm = Nm::from_um(8000);
+const MATCHED_VIA: Nm = Nm::from_um(3200);
 
-/// The same where a net has two pads on a receptacle. A long way from one to the other is a stub on the signal.
+/// The same for a net with a greatest length.
+const BOUNDED_VIA: Nm = Nm::from_um(8000);
+
+/// And where a net has two pads on a receptacle. A long way from one to the other is a stub on the signal.
 const BRIDGE_VIA: Nm = Nm::from_um(4000);
+
+/// As in [`NetPlan`], for the nets of a matched group and of any other pair. They lose it at a stall that follows so many others.
+const MATCHED_URGENCY: f64 = 6.0;
+const PAIRED_URGENCY: f64 = 2.5;
+const STALLS_BEFORE_YIELDING: usize = 2;
 
 /// The single tracks of a pair go some way to run side by side.
 const COUPLED_WORTH: f64 = 2.0;
@@ -58,17 +66,19 @@ const SPARE_WORK: u64 = 5_000_000;
 
 pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     for net in intent.matched.iter().flat_map(|group| group.nets(board)) {
-        plan.net_mut(net).dearest_via = Some(MATCHED_VIA);
+        let plan = plan.net_mut(net);
+        (plan.dearest_via, plan.urgency) = (Some(MATCHED_VIA), MATCHED_URGENCY);
     }
     for pair in find::find(board, intent) {
         for net in pair.nets {
             let plan = plan.net_mut(net);
+            plan.urgency = plan.urgency.max(PAIRED_URGENCY);
             // Where a net has only a link's two pads, the trunk is as direct, and the link would go round it.
             if plan.terminals.len() == 2 {
                 plan.links.clear();
             }
             if pair.stations.iter().any(Station::alternates) {
-                plan.dearest_via = Some(BRIDGE_VIA);
+                plan.dearest_via = Some(plan.dearest_via.map_or(BRIDGE_VIA, |via| via.min(BRIDGE_VIA)));
             }
         }
     }
@@ -76,7 +86,7 @@ pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     let is_bounded = |rule: &LengthRule| rule.constraint == Constraint::Length && rule.bounds.max.is_some();
     for net in board.length_rules().into_iter().filter(is_bounded).flat_map(|rule| rule.nets) {
         let plan = plan.net_mut(net);
-        (plan.dearest_via, plan.rank, plan.precedence) = (Some(MATCHED_VIA), i32::MIN, u8::MAX);
+        (plan.dearest_via, plan.rank, plan.precedence) = (Some(BOUNDED_VIA), i32::MIN, u8::MAX);
         plan.holds_its_way = !plan.is_provisional;
     }
 }
@@ -91,11 +101,14 @@ pub struct Pairs {
     courses: Vec<Course>,
     referenced: LayerSet,
     matched: Vec<Matched>,
+    /// The nets of pairs that are routed singly.
+    apart: Vec<NetId>,
 }
 
 impl Pairs {
     pub fn uncoupled(intent: &Intent) -> Self {
-        Self { matched: intent.matched.clone(), ..Self::default() }
+        let apart = intent.pairs.iter().flat_map(|pair| pair.nets.iter().copied()).collect();
+        Self { matched: intent.matched.clone(), apart, ..Self::default() }
     }
 
     pub fn new(router: &Router, zoning: &Zoning, intent: &Intent) -> Self {
@@ -105,7 +118,12 @@ impl Pairs {
             return Self::uncoupled(intent);
         }
         let courses = pairs.into_par_iter().map(|pair| Course::new(router, zoning, pair)).collect();
-        Self { courses, referenced: referenced_layers(router.board()), ..Self::uncoupled(intent) }
+        Self {
+            courses,
+            referenced: referenced_layers(router.board()),
+            matched: intent.matched.clone(),
+            apart: Vec::new(),
+        }
     }
 
     pub fn has_trunks(&self) -> bool {
@@ -157,7 +175,9 @@ impl Pairs {
             router.unpin(net);
         }
         let pairs: Vec<_> = self.courses.iter().map(|course| &course.pair).collect();
-        matching::match_lengths(router, zoning, &pairs, &self.matched, is_plain);
+        matching::match_lengths(router, zoning, &pairs, &self.matched, &|net| {
+            is_plain(net) && !self.apart.contains(&net)
+        });
     }
 }
 
@@ -170,6 +190,16 @@ impl Participant for Pairs {
             }
         }
         changed
+    }
+
+    /// That needs no new grid, so the climb goes on as it would have.
+    fn give_way(&mut self, router: &mut Router, stalls: usize) -> bool {
+        let is_due = |plan: &&NetPlan| stalls >= STALLS_BEFORE_YIELDING && plan.urgency > 1.0;
+        for plan in Vec::from_iter(router.plan().routed().filter(is_due).cloned()) {
+            let wiring = router.wiring(plan.net).clone();
+            router.replan(NetPlan { urgency: 1.0, ..plan }, wiring);
+        }
+        false
     }
 }
 

@@ -98,7 +98,7 @@ impl Neighbours<'_> {
     /// Returns the part of the strip that is then clear. After `None` the caller must go back.
     fn clear(self, router: &mut Router, lane: &Lane, mut strip: Strip, in_a_row: usize) -> Option<Strip> {
         for _ in 0..MOST_OBSTACLES {
-            if strip.length() < SHORTEST_STRIP {
+            if strip.length() < SHORTEST_STRIP || router.clock().is_late() {
                 break;
             }
             let Some(Obstacle { blocked, alongside }) = self.first_obstacle(router, lane, strip) else {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use copperwave_board::{NetId, Nm, Track};
+use copperwave_board::{Board, NetId, Nm, Track};
 use copperwave_circuit::{Group, Intent};
 use copperwave_core::net::Plan;
 use copperwave_core::optimise::tidy::{self, Bundle};
@@ -27,8 +27,8 @@ const KEPT_GAPS: [(Nm, f64); 2] = [(Nm::from_um(1000), 0.25), (Nm::from_um(2500)
 /// Gaps that differ by less are alike.
 const SAME_GAP: Nm = Nm::from_um(10);
 
-pub fn adapt(intent: &Intent, plan: &mut Plan) {
-    for Group { nets, .. } in &intent.buses {
+pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
+    for Group { nets, .. } in unmatched_buses(board, intent) {
         for (rank, &net) in nets.iter().enumerate() {
             let (before, after) = (nets[..rank].iter().rev(), nets[rank + 1..].iter());
             plan.net_mut(net).companions = before.take(COMPANIONS).chain(after.take(COMPANIONS)).copied().collect();
@@ -36,11 +36,14 @@ pub fn adapt(intent: &Intent, plan: &mut Plan) {
     }
 }
 
+/// Nets that may need meanders must keep the room round them.
+fn unmatched_buses<'i>(board: &Board, intent: &'i Intent) -> Vec<&'i Group> {
+    let matched: Vec<_> = intent.matched.iter().flat_map(|group| group.nets(board)).collect();
+    intent.buses.iter().filter(|bus| !bus.nets.iter().any(|net| matched.contains(net))).collect()
+}
+
 pub fn comb(router: &mut Router, intent: &Intent) {
-    // Nets that may need meanders must keep the room round them.
-    let matched: Vec<_> = intent.matched.iter().flat_map(|group| group.nets(router.board())).collect();
-    let is_free = |bus: &&Group| !bus.nets.iter().any(|net| matched.contains(net));
-    let buses = Vec::from_iter(intent.buses.iter().filter(is_free));
+    let buses = unmatched_buses(router.board(), intent);
     let bundle = |bus: &&Group| {
         let clearance = bus.nets.iter().map(|&net| router.board().net(net).class.clearance).max().unwrap_or(Nm::ZERO);
         let gap = prevailing_gap(router, &bus.nets).unwrap_or(clearance + COMFORT.min(clearance / 2));

@@ -58,7 +58,7 @@ fn run(board: &Board, settings: &Settings, etch: Option<Etch>, couples: bool) ->
     if drafts {
         vias::adapt(board, &mut plan, settings.via_kinds);
         lines.adapt(&mut plan, settings.given_widths);
-        buses::adapt(intent, &mut plan);
+        buses::adapt(board, intent, &mut plan);
         pairs::adapt(board, intent, &mut plan);
         layer_wishes::adapt(board, settings.layer_wishes, &zoning, &mut plan);
     }

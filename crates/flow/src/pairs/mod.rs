@@ -29,6 +29,7 @@ use copperwave_circuit::{Intent, Matched};
 use copperwave_core::negotiate::Participant;
 use copperwave_core::net::{NetPlan, Plan};
 use copperwave_core::optimise::tidy::{self, Bundle};
+use copperwave_core::params::patient;
 use copperwave_core::state::Router;
 use rayon::prelude::*;
 
@@ -44,10 +45,10 @@ pub use way::spread_of;
 const REFERENCE_SHARE: f64 = 0.5;
 
 /// The length of track that a matched net's via is worth. A detour would have to be made up on all the others.
-const MATCHED_VIA: Nm = Nm::from_um(3200);
+const MATCHED_VIA: Nm = Nm::from_um(8000);
 
-/// The same for a net with a greatest length.
-const BOUNDED_VIA: Nm = Nm::from_um(8000);
+/// The same for one that is urgent: little more than its delay.
+const URGENT_VIA: Nm = Nm::from_um(3200);
 
 /// And where a net has two pads on a receptacle. A long way from one to the other is a stub on the signal.
 const BRIDGE_VIA: Nm = Nm::from_um(4000);
@@ -65,14 +66,19 @@ const DETOUR: f64 = 0.5;
 const SPARE_WORK: u64 = 5_000_000;
 
 pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
+    // A board too large to start again cannot afford the conflicts that urgent nets leave among themselves.
+    let may_urge = plan.nets().map(NetPlan::connections).sum::<usize>() <= patient::MOST_CONNECTIONS;
     for net in intent.matched.iter().flat_map(|group| group.nets(board)) {
         let plan = plan.net_mut(net);
-        (plan.dearest_via, plan.urgency) = (Some(MATCHED_VIA), MATCHED_URGENCY);
+        (plan.dearest_via, plan.urgency) =
+            if may_urge { (Some(URGENT_VIA), MATCHED_URGENCY) } else { (Some(MATCHED_VIA), 1.0) };
     }
     for pair in find::find(board, intent) {
         for net in pair.nets {
             let plan = plan.net_mut(net);
-            plan.urgency = plan.urgency.max(PAIRED_URGENCY);
+            if may_urge {
+                plan.urgency = plan.urgency.max(PAIRED_URGENCY);
+            }
             // Where a net has only a link's two pads, the trunk is as direct, and the link would go round it.
             if plan.terminals.len() == 2 {
                 plan.links.clear();
@@ -86,7 +92,7 @@ pub fn adapt(board: &Board, intent: &Intent, plan: &mut Plan) {
     let is_bounded = |rule: &LengthRule| rule.constraint == Constraint::Length && rule.bounds.max.is_some();
     for net in board.length_rules().into_iter().filter(is_bounded).flat_map(|rule| rule.nets) {
         let plan = plan.net_mut(net);
-        (plan.dearest_via, plan.rank, plan.precedence) = (Some(BOUNDED_VIA), i32::MIN, u8::MAX);
+        (plan.dearest_via, plan.rank, plan.precedence) = (Some(MATCHED_VIA), i32::MIN, u8::MAX);
         plan.holds_its_way = !plan.is_provisional;
     }
 }

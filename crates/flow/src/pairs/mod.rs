@@ -53,10 +53,9 @@ const URGENT_VIA: Nm = Nm::from_um(3200);
 /// And where a net has two pads on a receptacle. A long way from one to the other is a stub on the signal.
 const BRIDGE_VIA: Nm = Nm::from_um(4000);
 
-/// As in [`NetPlan`], for the nets of a matched group and of any other pair. They lose it at a stall that follows so many others.
+/// As in [`NetPlan`], for the nets of a matched group and of any other pair.
 const MATCHED_URGENCY: f64 = 6.0;
 const PAIRED_URGENCY: f64 = 2.5;
-const STALLS_BEFORE_YIELDING: usize = 2;
 
 /// The single tracks of a pair go some way to run side by side.
 const COUPLED_WORTH: f64 = 2.0;
@@ -198,10 +197,9 @@ impl Participant for Pairs {
         changed
     }
 
-    /// That needs no new grid, so the climb goes on as it would have.
-    fn give_way(&mut self, router: &mut Router, stalls: usize) -> bool {
-        let is_due = |plan: &&NetPlan| stalls >= STALLS_BEFORE_YIELDING && plan.urgency > 1.0;
-        for plan in Vec::from_iter(router.plan().routed().filter(is_due).cloned()) {
+    /// Urgency ends. That needs no new grid, so the climb goes on as it would have.
+    fn give_way(&mut self, router: &mut Router, _stalls: usize) -> bool {
+        for plan in Vec::from_iter(router.plan().routed().filter(|plan| plan.urgency > 1.0).cloned()) {
             let wiring = router.wiring(plan.net).clone();
             router.replan(NetPlan { urgency: 1.0, ..plan }, wiring);
         }
